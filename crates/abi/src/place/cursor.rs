@@ -1,0 +1,149 @@
+use padmap_model::{Event, Gap, Rule, Step};
+
+use super::{Placement, TooLarge};
+
+/// The next free bit of a record that is being laid out, and the log of how it got there.
+pub(super) struct Cursor<'a> {
+    /// The next free bit.
+    pub bit: u64,
+    /// The strictest alignment that a member has given the record.
+    pub record_align: u32,
+    /// The Microsoft-style storage unit that the last member left open.
+    pub unit: Option<Unit>,
+    greatest_bit: u64,
+    is_union: bool,
+    max_size: u64,
+    member: Option<u32>,
+    placements: &'a mut Vec<Placement>,
+    events: Option<&'a mut Vec<Event>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Unit {
+    pub start_bit: u64,
+    /// In bytes.
+    pub size: u64,
+}
+
+impl Unit {
+    fn end_bit(self) -> u64 {
+        self.start_bit + self.size * 8
+    }
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(
+        is_union: bool,
+        max_size: u64,
+        placements: &'a mut Vec<Placement>,
+        events: Option<&'a mut Vec<Event>>,
+    ) -> Self {
+        Self { bit: 0, record_align: 1, unit: None, greatest_bit: 0, is_union, max_size, member: None, placements, events }
+    }
+
+    pub fn report(&mut self, step: Step) {
+        if let Some(events) = &mut self.events {
+            events.push(Event { member: self.member, step });
+        }
+    }
+
+    pub fn begin_member(&mut self, index: usize) -> Result<(), TooLarge> {
+        self.check_size()?;
+        self.member = Some(index as u32);
+        if self.is_union {
+            self.greatest_bit = self.greatest_bit.max(self.bit);
+            self.bit = 0;
+        }
+        Ok(())
+    }
+
+    /// Moves past every member. What follows is about the record as a whole.
+    pub fn end_members(&mut self) {
+        self.member = None;
+        self.close_unit(Gap::UnitEnds);
+        self.bit = self.bit.max(self.greatest_bit);
+    }
+
+    /// The bytes used so far.
+    pub fn check_size(&self) -> Result<u64, TooLarge> {
+        Some(self.bit.div_ceil(8)).filter(|&size| size <= self.max_size).ok_or(TooLarge)
+    }
+
+    /// Reports the alignment from which the rules start, and returns it.
+    pub fn own(&mut self, align: u32) -> u32 {
+        self.report(Step::Own { align });
+        align
+    }
+
+    /// Reports that `rule` turned the alignment `from` into `to`, if it did, and returns `to`.
+    pub fn adjust(&mut self, from: u32, to: u32, rule: Rule) -> u32 {
+        if from != to {
+            self.report(Step::Adjust { from, to, rule });
+        }
+        to
+    }
+
+    pub fn cap(&mut self, align: u32, most: Option<u32>, rule: Rule) -> u32 {
+        self.adjust(align, most.map_or(align, |most| align.min(most)), rule)
+    }
+
+    pub fn raise(&mut self, align: u32, least: Option<u32>, rule: Rule) -> u32 {
+        self.adjust(align, least.map_or(align, |least| align.max(least)), rule)
+    }
+
+    pub fn align_record(&mut self, align: u32) {
+        self.record_align = self.record_align.max(align);
+    }
+
+    pub fn advance(&mut self, to_bit: u64, gap: Gap) {
+        self.report(Step::Advance { from_bit: self.bit, to_bit, gap });
+        self.bit = to_bit;
+    }
+
+    pub fn round_up(&mut self, align: u32, gap: Gap) {
+        self.advance(self.bit.next_multiple_of(u64::from(align) * 8), gap);
+    }
+
+    pub fn align_to(&mut self, align: u32) {
+        self.round_up(align, Gap::Alignment { align });
+    }
+
+    pub fn place(&mut self, bit_size: u64, align: u32) {
+        self.report(Step::Place { bit_offset: self.bit, bit_size });
+        self.placements.push(Placement { bit_offset: self.bit, align });
+        self.bit += bit_size;
+    }
+
+    /// Joins the open unit if it has this size and room for `width` bits; else closes it.
+    pub fn join_unit(&mut self, size: u64, width: u32) -> bool {
+        let Some(unit) = self.unit else { return false };
+        let gap = match width {
+            0 => Gap::UnitEnds,
+            _ if unit.size != size => Gap::UnitSizeDiffers,
+            _ if self.bit + u64::from(width) > unit.end_bit() => Gap::UnitFull,
+            _ => {
+                self.report(Step::Unit { unit_bit: unit.start_bit, unit_size: size, joined: true });
+                return true;
+            }
+        };
+        self.close_unit(gap);
+        false
+    }
+
+    pub fn open_unit(&mut self, size: u64) {
+        self.report(Step::Unit { unit_bit: self.bit, unit_size: size, joined: false });
+        self.unit = Some(Unit { start_bit: self.bit, size });
+    }
+
+    pub fn close_unit(&mut self, gap: Gap) {
+        if let Some(unit) = self.unit.take() {
+            self.advance(unit.end_bit(), gap);
+        }
+    }
+
+    /// Reports the System V unit, of `size` bytes aligned to `align`, in which the next bit lies.
+    pub fn report_unit_here(&mut self, size: u64, align: u32) {
+        let unit_bit = self.bit - self.bit % (u64::from(align) * 8);
+        self.report(Step::Unit { unit_bit, unit_size: size, joined: unit_bit != self.bit });
+    }
+}

@@ -1,0 +1,152 @@
+//! The compiler flags that change the ABI itself.
+
+use super::{Compiler, Endian, Extras, Target, TargetError, triple};
+use crate::Scalar;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AbiFlagError {
+    #[error("'{flag}' changes layouts on {target} in a way that padmap does not model")]
+    Unsupported { flag: String, target: String },
+    #[error("'{0}' needs one of 1, 2, 4, 8 or 16")]
+    BadPack(String),
+    #[error(transparent)]
+    Target(#[from] TargetError),
+}
+
+/// `(narrow, wide)` CPUs, between which `-m32` and `-m64` choose.
+const WIDTH_TWINS: &[(&str, &str)] = &[("i686", "x86_64"), ("riscv32", "riscv64")];
+/// `(little, big)` CPUs, between which `-EL` and `-EB` choose.
+const ENDIAN_TWINS: &[(&str, &str)] = &[("mipsel", "mips"), ("powerpc64le", "powerpc64"), ("bpfel", "bpfeb")];
+
+/// Flags, or their beginnings, that change layouts and have no model here.
+const UNSUPPORTED: &[&str] = &[
+    "-mx32", "-m31", "-miamcu", "-mint8", "-mshort", "-malign-int", "-malign-power", "-malign-natural",
+    "-mdouble=", "-mlong-double=", "-mrenesas", "-mhitachi", "-mdalign", "-mpadstruct", "-mlong64",
+    "-mlarge", "-mstructure-size-boundary=32", "-mstructure-size-boundary=64", "-fshort-double",
+    "-fsso-struct=", "-fwchar-type=", "-fno-bitfield-type-align",
+    "-m4-single-only", "-mvx", "-mzvector",
+];
+
+/// `-mabi=` values that leave data as each CPU's row has it.
+const USUAL_ABIS: &[(&str, &[&str])] = &[
+    ("x86_64", &["sysv"]),
+    ("aarch64", &["lp64", "aapcs", "darwinpcs"]),
+    ("mips", &["32", "o32"]),
+    ("powerpc64", &["elfv1", "elfv2", "altivec", "ibmlongdouble", "ieeelongdouble"]),
+    ("riscv64", &["lp64", "lp64f", "lp64d"]),
+    ("riscv32", &["ilp32", "ilp32f", "ilp32d"]),
+];
+
+impl Target {
+    /// This target as a compiler's `flags` leave it. Flags that do not touch the ABI are passed over.
+    pub fn with_flags(mut self, flags: &[&str]) -> Result<Self, AbiFlagError> {
+        // The platform is chosen first, so that changing it undoes no other flag.
+        for flag in flags {
+            self = self.with_platform_flag(flag)?;
+        }
+        for flag in flags {
+            self.apply_abi_flag(flag)?;
+        }
+        Ok(self)
+    }
+
+    fn unsupported(&self, flag: &str) -> AbiFlagError {
+        AbiFlagError::Unsupported { flag: flag.to_owned(), target: self.platform.triple.to_owned() }
+    }
+
+    fn with_platform_flag(self, flag: &str) -> Result<Self, AbiFlagError> {
+        let begins = |prefixes: &[&str]| prefixes.iter().any(|prefix| flag.starts_with(prefix));
+        let (twins, suits) = match flag {
+            "-m32" | "-m16" => (WIDTH_TWINS, self.abi.pointer_size == 4),
+            "-m64" => (WIDTH_TWINS, self.abi.pointer_size == 8),
+            _ if begins(&["-march=rv32"]) => (WIDTH_TWINS, self.abi.pointer_size == 4),
+            _ if begins(&["-march=rv64"]) => (WIDTH_TWINS, self.abi.pointer_size == 8),
+            "-EL" | "-mlittle-endian" | "-mlittle" | "-ml" => (ENDIAN_TWINS, self.abi.endian == Endian::Little),
+            "-EB" | "-mbig-endian" | "-mbig" | "-mb" => (ENDIAN_TWINS, self.abi.endian == Endian::Big),
+            _ => return Ok(self),
+        };
+        if suits {
+            return Ok(self);
+        }
+        let cpu = self.platform.cpu();
+        let twin = twins.iter().find_map(|&(a, b)| (a == cpu).then_some(b).or((b == cpu).then_some(a)));
+        let platform = twin.and_then(|cpu| triple::with_cpu(self.platform, cpu));
+        let other = Self::new(platform.ok_or_else(|| self.unsupported(flag))?, self.compiler)?;
+        Ok(Self { version: self.version, ..other })
+    }
+
+    fn apply_abi_flag(&mut self, flag: &str) -> Result<(), AbiFlagError> {
+        if !flag.starts_with("-m") && !flag.starts_with("-f") && !flag.starts_with("-Z") && flag != "-J" {
+            return Ok(());
+        }
+        let cpu = self.platform.cpu();
+        let gcc = self.is_gcc();
+        let x86 = matches!(cpu, "i686" | "x86_64");
+        let arm = cpu == "arm" || cpu.starts_with("thumb");
+        let row = Self::new(self.platform, self.compiler)?.abi;
+        let abi = &mut self.abi;
+        match flag {
+            "-fshort-enums" | "-fno-short-enums" => abi.short_enums = flag == "-fshort-enums",
+            "-fshort-wchar" => abi.wchar = Scalar::UnsignedShort,
+            "-fno-short-wchar" => abi.wchar = row.wchar,
+            "-fsigned-char" | "-fno-unsigned-char" => abi.char_is_signed = true,
+            "-funsigned-char" | "-fno-signed-char" | "-J" => abi.char_is_signed = false,
+            "-mms-bitfields" => abi.ms_bitfields = true,
+            "-mno-ms-bitfields" => abi.ms_bitfields = false,
+            "-fpack-struct" if gcc => abi.all_packed = true,
+            "-fpack-struct" | "-Zp" => abi.default_pack = Some(1),
+            "-fno-pack-struct" => (abi.all_packed, abi.default_pack) = (false, row.default_pack),
+            "-malign-double" if x86 => {
+                abi.scalar_align = 8;
+                if !gcc {
+                    abi.long_double_align = 8;
+                    abi.bit_int_align = 8;
+                }
+            }
+            "-mno-align-double" if gcc && cpu == "i686" => abi.scalar_align = 4,
+            "-mlong-double-64" => (abi.long_double_size, abi.long_double_align) = (8, if gcc && x86 { abi.scalar_align } else { 8 }),
+            "-mlong-double-128" | "-m128bit-long-double" if x86 => (abi.long_double_size, abi.long_double_align) = (16, 16),
+            "-mlong-double-80" if x86 && abi.microsoft => return Err(self.unsupported(flag)),
+            "-mabi=aapcs" if arm && gcc => abi.short_enums = true,
+            "-mabi=aapcs-linux" if arm => abi.short_enums = false,
+            "-mabi=aapcs" if arm && abi.bitfield_type_matters => {}
+            "-mfp16-format=ieee" if arm => abi.extras = abi.extras.with(Extras::FP16).with(Extras::FLOAT16),
+            _ => self.apply_valued_flag(flag)?,
+        }
+        Ok(())
+    }
+
+    fn apply_valued_flag(&mut self, flag: &str) -> Result<(), AbiFlagError> {
+        if let Some(value) = flag.strip_prefix("-fpack-struct=").or(flag.strip_prefix("-Zp")) {
+            let pack = value.parse().ok().filter(|pack| matches!(pack, 1 | 2 | 4 | 8 | 16));
+            let pack = pack.ok_or_else(|| AbiFlagError::BadPack(flag.to_owned()))?;
+            let no_cap = self.compiler == Compiler::Msvc && pack > self.abi.pointer_size;
+            self.abi.default_pack = (!no_cap).then_some(pack);
+            return Ok(());
+        }
+        let usual = |value| USUAL_ABIS.iter().any(|(cpu, abis)| self.platform.cpu().starts_with(cpu) && abis.contains(&value));
+        let unsupported = match flag.strip_prefix("-mabi=") {
+            Some(value) => !usual(value),
+            None => UNSUPPORTED.iter().any(|known| flag == *known || known.ends_with('=') && flag.starts_with(known))
+                || flag.starts_with("-frandomize-layout-seed")
+                || flag.starts_with("-fplugin=") && flag.contains("randomize_layout"),
+        };
+        if unsupported { Err(self.unsupported(flag)) } else { Ok(()) }
+    }
+
+    /// Takes in the x86 vector extensions that flags such as `-march` turned on, by their macros.
+    pub fn enable_cpu_features(&mut self, is_defined: impl Fn(&str) -> bool) {
+        let width = [("__AVX512F__", 64), ("__AVX__", 32)].into_iter().find(|(name, _)| is_defined(name));
+        match (self.compiler, width) {
+            (Compiler::Gcc, Some((_, width))) => self.abi.widest_register = width,
+            (Compiler::Clang, Some((_, width))) if self.abi.vector_align == 16 => self.abi.vector_align = width,
+            _ => {}
+        }
+        if self.platform.cpu() == "i686" {
+            self.abi.short_vectors = is_defined("__MMX__");
+            if is_defined("__SSE2__") {
+                self.abi.extras = self.abi.extras.with(Extras::FLOAT16);
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A target: a platform, a compiler and its version, and the flags that change layout.
+
+mod abi;
+mod flags;
+mod table;
+mod triple;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use abi::{Abi, Endian, Extras};
+pub use flags::AbiFlagError;
+use padmap_model::near_names;
+pub use table::{Libc, Platform, platforms};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiler {
+    Gcc,
+    Clang,
+    Msvc,
+}
+
+impl Compiler {
+    const ALL: [Self; 3] = [Self::Gcc, Self::Clang, Self::Msvc];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gcc => "gcc",
+            Self::Clang => "clang",
+            Self::Msvc => "msvc",
+        }
+    }
+
+    /// Earlier releases had other layout rules, which are not modelled.
+    fn oldest_major(self) -> u32 {
+        match self {
+            Self::Gcc => 5,
+            Self::Clang => 10,
+            Self::Msvc => 19,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    pub major: u32,
+    pub minor: u32,
+    pub patch: u32,
+}
+
+impl Version {
+    const fn new(major: u32, minor: u32, patch: u32) -> Self {
+        Self { major, minor, patch }
+    }
+
+    /// Parts that `text` leaves out come from `checked` if the rest agrees with it.
+    fn parse(text: &str, checked: Self) -> Option<Self> {
+        let parts: Vec<u32> = text.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        if [checked.major, checked.minor].starts_with(&parts) {
+            return Some(checked);
+        }
+        let version = match parts[..] {
+            [major] => Self::new(major, 1, 0),
+            [major, minor] => Self::new(major, minor, 0),
+            [major, minor, patch] => Self::new(major, minor, patch),
+            _ => return None,
+        };
+        (version.major < 100 && version.minor < 100 && version.patch < 100_000).then_some(version)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TargetError {
+    #[error("unknown target '{triple}'; {}", suggestion(near))]
+    UnknownTriple { triple: String, near: Vec<&'static str> },
+    #[error("unknown compiler '{0}'; write gcc, clang or msvc, with a version if you like (gcc-12)")]
+    UnknownCompiler(String),
+    #[error("no rules are known for {} on {triple}; there are for {known}", compiler.name())]
+    WrongCompiler { triple: &'static str, compiler: Compiler, known: String },
+    #[error("{0} {1} is too old: its layout rules differ, and padmap models {0} {2} and later")]
+    TooOld(&'static str, u32, u32),
+}
+
+fn suggestion(near: &[&str]) -> String {
+    match near {
+        [] => "`padmap targets` lists the known ones".to_owned(),
+        _ => format!("did you mean {}? `padmap targets` lists them all", near.join(", ")),
+    }
+}
+
+/// Everything outside the source that decides a layout. Parse one from `TRIPLE[:COMPILER[-VERSION]]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub platform: &'static Platform,
+    pub compiler: Compiler,
+    pub version: Version,
+    pub abi: Abi,
+}
+
+impl Target {
+    /// Every platform with each of its compilers, the platform's own first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        platforms().iter().flat_map(|platform| {
+            platform.compilers.iter().map(move |&(compiler, abi)| Self {
+                platform,
+                compiler,
+                version: platform.checked_version(compiler),
+                abi,
+            })
+        })
+    }
+
+    fn new(platform: &'static Platform, compiler: Compiler) -> Result<Self, TargetError> {
+        Self::all().find(|row| row.platform.triple == platform.triple && row.compiler == compiler).ok_or_else(
+            || {
+                let known: Vec<_> = platform.compilers.iter().map(|(known, _)| known.name()).collect();
+                TargetError::WrongCompiler { triple: platform.triple, compiler, known: known.join(" and ") }
+            },
+        )
+    }
+
+    /// `TRIPLE:COMPILER`, whatever the version.
+    pub fn row_name(&self) -> String {
+        format!("{}:{}", self.platform.triple, self.compiler.name())
+    }
+
+    pub fn has_checked_version(&self) -> bool {
+        self.version == self.platform.checked_version(self.compiler)
+    }
+
+    pub fn is_gcc(&self) -> bool {
+        self.compiler == Compiler::Gcc
+    }
+
+    pub fn is_clang(&self) -> bool {
+        self.compiler == Compiler::Clang
+    }
+}
+
+impl FromStr for Target {
+    type Err = TargetError;
+
+    fn from_str(text: &str) -> Result<Self, TargetError> {
+        let text = text.trim().to_ascii_lowercase();
+        let (triple, choice) = text.split_once(':').map_or((&*text, None), |(triple, cc)| (triple, Some(cc)));
+        let (platform, own_compiler) = triple::find(triple).ok_or_else(|| TargetError::UnknownTriple {
+            triple: triple.to_owned(),
+            near: near_names(triple, platforms().iter().map(|platform| platform.triple)),
+        })?;
+        let Some(choice) = choice else { return Self::new(platform, own_compiler) };
+
+        let unknown = || TargetError::UnknownCompiler(choice.to_owned());
+        let (name, version) = choice.split_once('-').map_or((choice, None), |(name, rest)| (name, Some(rest)));
+        let compiler = Compiler::ALL.into_iter().find(|known| known.name() == name).ok_or_else(unknown)?;
+        let mut target = Self::new(platform, compiler)?;
+        if let Some(version) = version {
+            target.version = Version::parse(version, target.version).ok_or_else(unknown)?;
+        }
+        if target.version.major < compiler.oldest_major() {
+            return Err(TargetError::TooOld(compiler.name(), target.version.major, compiler.oldest_major()));
+        }
+        Ok(target)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.row_name())?;
+        match self.version {
+            _ if self.has_checked_version() => Ok(()),
+            Version { major, minor: 1, patch: 0 } => write!(f, "-{major}"),
+            Version { major, minor, patch: 0 } => write!(f, "-{major}.{minor}"),
+            Version { major, minor, patch } => write!(f, "-{major}.{minor}.{patch}"),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Finds a platform from any common spelling of its triple: LLVM's, Rust's or GNU's.
+
+use super::{Compiler, Platform, platforms};
+
+/// Each group is one CPU under several names; the first is ours.
+const CPU_NAMES: &[&[&str]] = &[
+    &["x86_64", "amd64", "x64"],
+    &["i686", "i386", "i486", "i586", "x86"],
+    &["aarch64", "arm64", "arm64e"],
+    &["arm", "armv7", "armv7a", "armv7l", "armv7s", "armv7hl", "thumbv7neon"],
+    &["powerpc64le", "ppc64le", "ppc64el"],
+    &["powerpc64", "ppc64"],
+    &["riscv64", "riscv64gc", "riscv64imac"],
+    &["riscv32", "riscv32gc", "riscv32i", "riscv32im", "riscv32ima", "riscv32imc", "riscv32imac"],
+    &["riscv32", "riscv32imafc"],
+    &["thumbv6m", "armv6m"],
+    &["thumbv7m", "armv7m"],
+    &["thumbv7em", "armv7em"],
+    &["wasm32", "wasm32v1"],
+    &["bpfel", "bpf"],
+];
+
+/// Words that say nothing about layout: vendors, and the names of having no system.
+const FILLERS: &[&str] =
+    &["unknown", "pc", "w64", "apple", "ibm", "nvidia", "redhat", "suse", "alpine", "none", "elf", "cuda"];
+
+/// The CPU and the system, each in one spelling.
+fn key(triple: &str) -> (&str, String) {
+    let mut words = triple.split('-');
+    let cpu = words.next().unwrap_or_default();
+    let cpu = CPU_NAMES.iter().find(|names| names.contains(&cpu)).map_or(cpu, |names| names[0]);
+    let system: Vec<&str> = words
+        .filter(|word| !FILLERS.contains(word))
+        .map(|word| match word {
+            // These digits name an ABI; others are a system's version.
+            "mingw32" | "gnux32" | "gnuabi64" | "gnuabin32" | "gnu_ilp32" => word,
+            _ => word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
+        })
+        .collect();
+    let system = match system.join("-").as_str() {
+        "linux" => "linux-gnu",
+        "mingw32" | "windows-gnullvm" => "windows-gnu",
+        "windows" => "windows-msvc",
+        "darwin" | "macosx" => "macos",
+        "ios-sim" | "ios-simulator" => "ios",
+        "linux-androideabi" => "linux-android",
+        "wasip" => "wasi",
+        other => other,
+    }
+    .to_owned();
+    (cpu, system)
+}
+
+/// The platform, and the compiler that this spelling of it implies.
+pub(super) fn find(triple: &str) -> Option<(&'static Platform, Compiler)> {
+    let wanted = key(triple);
+    let platform = (platforms().iter().find(|platform| platform.triple == triple))
+        .or_else(|| platforms().iter().find(|platform| key(platform.triple) == wanted))?;
+    Some((platform, if triple.ends_with("gnullvm") { Compiler::Clang } else { platform.compilers[0].0 }))
+}
+
+/// The platform with the same system as `platform` on another CPU.
+pub(super) fn with_cpu(platform: &Platform, cpu: &str) -> Option<&'static Platform> {
+    let wanted = (cpu, key(platform.triple).1);
+    platforms().iter().find(|other| key(other.triple) == wanted)
+}
+
+impl Platform {
+    pub fn cpu(&self) -> &'static str {
+        key(self.triple).0
+    }
+}

@@ -1,0 +1,80 @@
+//! The lab's commands.
+
+use std::path::PathBuf;
+use std::process::Command as Process;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use padmap::Target;
+use padmap_lab::check::{self, Scope};
+use padmap_lab::compiler::RealCompiler;
+use padmap_lab::{bench, in_workspace, predefined, random, recorded};
+use rayon::prelude::*;
+
+/// Checks and times padmap against real compilers.
+#[derive(Parser)]
+enum Command {
+    /// Record the compilers' layouts for the default tests
+    Record,
+    /// Record the compilers' predefined macros and features, which padmap is built with
+    RecordMacros,
+    /// Compare random records with the compilers
+    Random {
+        /// Every target, if none is given
+        #[arg(short, long)]
+        target: Vec<Target>,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        #[arg(long, default_value_t = 500)]
+        count: usize,
+        /// Print the first target's source, and compare nothing
+        #[arg(long)]
+        print: bool,
+        #[arg(last = true)]
+        flags: Vec<String>,
+    },
+    /// Compare every record of a file and of its headers with the compiler
+    Check {
+        file: PathBuf,
+        #[arg(short, long, default_value = "x86_64-unknown-linux-gnu")]
+        target: String,
+        #[arg(last = true)]
+        flags: Vec<String>,
+    },
+    /// Build padmap, and time it against clang's layout dump
+    Bench {
+        #[arg(long, default_value_t = 21)]
+        runs: usize,
+    },
+}
+
+fn main() -> Result<()> {
+    match Command::parse() {
+        Command::Record => RealCompiler::all().par_iter().try_for_each(|compiler| {
+            Ok(std::fs::write(recorded::path(compiler.target), recorded::measured(compiler)?.join("\n") + "\n")?)
+        }),
+        Command::RecordMacros => predefined::files()?.into_iter().try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
+        Command::Random { target, seed, count, print, flags } => {
+            let mut compilers = RealCompiler::all();
+            compilers.retain(|compiler| target.is_empty() || target.contains(&compiler.target));
+            ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
+            if print {
+                print!("{}", random::records(compilers[0].target, seed, count));
+                return Ok(());
+            }
+            let results = compilers.par_iter().map(|compiler| random::check(compiler, &flags, seed, count));
+            println!("{} records agree", check::all_pass(results.collect())?);
+            Ok(())
+        }
+        Command::Check { file, target, mut flags } => {
+            flags.push(format!("-iquote{}", std::path::absolute(&file)?.with_file_name("").display()));
+            println!("{} records agree", check::against(&RealCompiler::named(&target)?, &flags, &std::fs::read(file)?, Scope::WithSystemHeaders)?);
+            Ok(())
+        }
+        Command::Bench { runs } => {
+            let built = Process::new(env!("CARGO")).args(["build", "--release", "--quiet", "-p", "padmap"]).current_dir(in_workspace("")).status()?;
+            ensure!(built.success(), "padmap does not build");
+            bench::run(&in_workspace("target/release/padmap"), runs)
+        }
+    }
+}

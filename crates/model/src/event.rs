@@ -1,0 +1,74 @@
+//! The decisions that a placement function reports as it works.
+
+use serde::Serialize;
+
+/// One decision, about a member or (with no `member`) about the record as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Event {
+    /// An index into the record's fields.
+    pub member: Option<u32>,
+    #[serde(flatten)]
+    pub step: Step,
+}
+
+/// Alignments and unit sizes are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "step", rename_all = "kebab-case")]
+pub enum Step {
+    /// The alignment of the member's type, or the strictest among the record's members.
+    Own { align: u32 },
+    /// A rule capped or raised the alignment.
+    Adjust { from: u32, to: u32, rule: Rule },
+    /// The next free bit moved on. It may have moved by nothing: the rounding is still shown.
+    Advance {
+        from_bit: u64,
+        to_bit: u64,
+        #[serde(flatten)]
+        gap: Gap,
+    },
+    /// A bit-field lies in the storage unit that starts at `unit_bit`.
+    Unit { unit_bit: u64, unit_size: u64, joined: bool },
+    /// A bit-field takes the next free bit, with no regard for units.
+    Loose { rule: Rule },
+    Place { bit_offset: u64, bit_size: u64 },
+}
+
+/// What changed an alignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    /// The target's ABI.
+    Abi,
+    /// `aligned`, `_Alignas` or `__declspec(align)` on this declaration.
+    Aligned,
+    /// Microsoft rules: an explicit alignment inside the member's type outranks any pack.
+    AlignedType,
+    /// The `packed` attribute.
+    Packed,
+    /// `#pragma pack`, or the flag that sets its default.
+    Pack,
+    /// `ms_struct`, or a target on which it is the default.
+    MsStruct,
+}
+
+/// Why the next free bit moved on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "because", rename_all = "kebab-case")]
+pub enum Gap {
+    /// To the next multiple of the member's effective alignment.
+    Alignment { align: u32 },
+    /// A bit-field would have crossed the edge of a unit of its declared type.
+    Straddle { align: u32 },
+    /// A zero-width bit-field.
+    ZeroWidth { align: u32 },
+    /// Microsoft rules: the open unit has too few bits left.
+    UnitFull,
+    /// Microsoft rules: the next bit-field's type has another size than the open unit.
+    UnitSizeDiffers,
+    /// Microsoft rules: no bit-field follows, and the open unit keeps its whole size.
+    UnitEnds,
+    /// The size becomes a multiple of the record's alignment.
+    Tail { align: u32 },
+    /// Microsoft rules: a C record is never empty.
+    NeverEmpty,
+}

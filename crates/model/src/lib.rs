@@ -1,0 +1,14 @@
+//! What every reader produces and every report takes: records, their fields, and problems.
+
+mod diagnostic;
+mod event;
+mod record;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Excerpt, Location, Severity};
+pub use event::{Event, Gap, Rule, Step};
+pub use record::{Field, Layouts, Naming, Record, RecordId, RecordKind, Unresolved};
+pub use suggest::near_names;
+
+/// A name or a type's spelling. Most are short enough to need no allocation.
+pub type Text = compact_str::CompactString;

@@ -1,0 +1,213 @@
+use std::collections::HashSet;
+use std::ops::{Index, Range};
+
+use serde::Serialize;
+
+use crate::{Location, Text};
+
+/// The records of one input on one target.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layouts {
+    /// The target, as `TRIPLE:COMPILER`.
+    pub target: String,
+    /// In bytes.
+    pub cache_line: u32,
+    /// The listed records, and all that they hold by value.
+    pub pool: Vec<Record>,
+    /// The records that were asked for, in the order to show them.
+    pub listed: Vec<RecordId>,
+    pub unresolved: Vec<Unresolved>,
+}
+
+impl Layouts {
+    /// The records that were asked for.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = &Record> + Clone {
+        self.listed.iter().map(|&id| &self[id])
+    }
+
+    /// The first listed record with this tag or typedef name.
+    pub fn record(&self, name: &str) -> Option<&Record> {
+        self.records().find(|record| record.names().any(|known| known == name))
+    }
+
+    /// Orders the listed records from the greatest `key` to the least.
+    pub fn sort_descending(&mut self, key: impl Fn(&Self, &Record) -> u64) {
+        let mut listed = std::mem::take(&mut self.listed);
+        listed.sort_by_cached_key(|&id| std::cmp::Reverse(key(self, &self[id])));
+        self.listed = listed;
+    }
+
+    /// The record whose fields count as its holder's own, if `field` is an anonymous member.
+    pub fn anonymous(&self, field: &Field) -> Option<&Record> {
+        field.record.filter(|_| field.name.is_none()).map(|id| &self[id])
+    }
+
+    /// The named fields of `record` and of its anonymous members, each with its bit offset in `record`.
+    pub fn members<'a>(&'a self, record: &'a Record) -> Vec<(u64, &'a Field)> {
+        let mut members = Vec::with_capacity(record.fields.len());
+        let mut open = vec![(0, record.fields.iter())];
+        while let Some((base, fields)) = open.last_mut() {
+            let Some(field) = fields.next() else {
+                open.pop();
+                continue;
+            };
+            let bit_offset = *base + field.bit_offset;
+            match self.anonymous(field) {
+                Some(inner) => open.push((bit_offset, inner.fields.iter())),
+                None if field.name.is_some() => members.push((bit_offset, field)),
+                None => {}
+            }
+        }
+        members
+    }
+
+    /// Whether `record` comes to at most `most` fields with the records in it opened `depth` deep.
+    pub fn expands_within(&self, record: &Record, depth: u32, most: usize) -> bool {
+        let mut count = 0;
+        let mut open = vec![(record, depth)];
+        while let Some((record, depth)) = open.pop().filter(|_| count <= most) {
+            count += record.fields.len();
+            open.extend(record.fields.iter().filter_map(|field| self.opened(field, depth)));
+        }
+        count <= most
+    }
+
+    /// The record to show inside `field` when named members open `depth` deep, and the depth left for it.
+    pub fn opened(&self, field: &Field, depth: u32) -> Option<(&Record, u32)> {
+        Some((&self[field.record?], if field.name.is_none() { depth } else { depth.checked_sub(1)? }))
+    }
+
+    /// Adds another input's records, but lists none again that a shared header has brought already.
+    pub fn merge(&mut self, other: Self) {
+        let shift = |id: RecordId, by: usize| RecordId(id.0 + by as u32);
+        let before = self.pool.len();
+        self.pool.extend(other.pool);
+        for field in self.pool[before..].iter_mut().flat_map(|record| &mut record.fields) {
+            field.record = field.record.map(|id| shift(id, before));
+        }
+        let identity = |id: RecordId| {
+            let record = &self[id];
+            let fields = record.fields.iter().map(|field| (&field.name, &field.type_name, field.bit_offset, field.bit_size));
+            (&record.name, &record.declares, &record.location, record.size, record.align, fields.collect::<Vec<_>>())
+        };
+        let known: HashSet<_> = self.listed.iter().map(|&id| identity(id)).collect();
+        let new: Vec<_> = other.listed.iter().map(|&id| shift(id, before)).filter(|&id| !known.contains(&identity(id))).collect();
+        self.listed.extend(new);
+
+        let known: HashSet<_> = self.unresolved.iter().cloned().collect();
+        self.unresolved.extend(other.unresolved.into_iter().filter(|unresolved| !known.contains(unresolved)));
+    }
+
+    /// The bit ranges of `record` that no member covers, in order. Padding inside a named member is that
+    /// member's own, and is not counted.
+    pub fn padding(&self, record: &Record) -> Vec<Range<u64>> {
+        let mut members = self.members(record);
+        members.sort_by_key(|(bit_offset, _)| *bit_offset);
+        let mut gaps = Vec::new();
+        let mut end = 0;
+        let covered = members.iter().map(|(start, field)| (*start, field.bit_size));
+        for (start, bit_size) in covered.chain([(record.size * 8, 0)]) {
+            if start > end {
+                gaps.push(end..start);
+            }
+            end = end.max(start + bit_size);
+        }
+        gaps
+    }
+
+    pub fn padding_bits(&self, record: &Record) -> u64 {
+        self.padding(record).iter().map(|gap| gap.end - gap.start).sum()
+    }
+}
+
+/// A record's place in [`Layouts::pool`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(pub u32);
+
+impl Index<RecordId> for Layouts {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.pool[id.0 as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RecordKind {
+    Struct,
+    Union,
+}
+
+impl RecordKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Struct => "struct",
+            Self::Union => "union",
+        }
+    }
+}
+
+/// Where a record's name comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    Tag,
+    Typedef,
+    Variable,
+    Nameless,
+}
+
+/// A struct or union with a settled layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// The tag; without one the first typedef name; without that the first variable of this type.
+    pub name: Option<Text>,
+    pub naming: Naming,
+    pub kind: RecordKind,
+    /// Its typedef names.
+    pub aliases: Vec<Text>,
+    /// For a record with no name, what was declared with it, such as `Outer.member`.
+    pub declares: Option<Text>,
+    /// A type name that means this record at the end of the file, such as `struct S` or `__typeof__(v)`.
+    pub spelling: Option<Text>,
+    /// The function whose body holds the definition.
+    pub function: Option<Text>,
+    /// `sizeof`, in bytes.
+    pub size: u64,
+    /// `_Alignof`, in bytes.
+    pub align: u32,
+    pub fields: Vec<Field>,
+    pub location: Option<Location>,
+}
+
+impl Record {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.name.iter().chain(&self.aliases).map(Text::as_str)
+    }
+}
+
+/// A member. Anonymous records and unnamed bit-fields have no name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub name: Option<Text>,
+    /// The type as the source wrote it.
+    pub type_name: Text,
+    /// From the start of the record that declares it, in the target's allocation order.
+    pub bit_offset: u64,
+    pub bit_size: u64,
+    pub bitfield: bool,
+    /// The member's type, if that is a struct or union.
+    pub record: Option<RecordId>,
+}
+
+/// A record whose layout the input does not settle.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Unresolved {
+    pub name: Option<Text>,
+    pub kind: RecordKind,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Text>,
+    pub reason: String,
+    /// Where the cause lies.
+    pub location: Option<Location>,
+}

@@ -1,0 +1,17 @@
+const MOST_SUGGESTIONS: usize = 4;
+const LEAST_SIMILARITY: f64 = 0.55;
+
+/// The few candidates that look most like `wanted`, best first.
+pub fn near_names<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let wanted = wanted.to_lowercase();
+    let similarity = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let by_edits = strsim::normalized_damerau_levenshtein(&wanted, &candidate);
+        if candidate.contains(&wanted) { by_edits.max(LEAST_SIMILARITY + by_edits / 3.0) } else { by_edits }
+    };
+    let mut scored: Vec<_> = candidates.into_iter().map(|name| (similarity(name), name)).collect();
+    scored.retain(|(score, _)| *score >= LEAST_SIMILARITY);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.dedup();
+    scored.into_iter().take(MOST_SUGGESTIONS).map(|(_, name)| name).collect()
+}

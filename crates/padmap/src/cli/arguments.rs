@@ -1,0 +1,132 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use padmap::{Input, Options, Target};
+
+const EXAMPLES: &str = "\
+Examples:
+  padmap packet.h                              the records of a header, on this machine
+  padmap packet.h -t arm-none-eabi             the same on a microcontroller
+  padmap a.c --type 'cfg_*' -- -Iinc -DNDEBUG  some records, with a compiler's flags
+  padmap eval 'sizeof(long double)' -t i686-pc-windows-gnu
+
+Exit status: 0 all is well; 2 an error, or a record that the input does not settle.";
+
+/// Where every byte of a C type lies, for any compiler and CPU, without that compiler.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub show: Show,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show where every byte of each record lies (the default)
+    Show(Show),
+    /// Evaluate a C constant expression on a target
+    Eval(Eval),
+    /// List the known targets and their sizes
+    Targets(Targets),
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// C source files, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Open members that are records, to any depth or to DEPTH
+    #[arg(short, long, visible_alias = "nested", value_name = "DEPTH", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "64", value_parser = clap::value_parser!(u32).range(..=64))]
+    pub expand: Option<u32>,
+    /// Put the largest or the most padded records first
+    #[arg(long, value_name = "BY")]
+    pub sort: Option<Sort>,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// Such as 'sizeof(struct packet) / 4'
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    pub expression: String,
+    /// A C source file whose declarations and macros the expression may use
+    pub input: Option<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Targets {
+    /// Only this target; may repeat
+    #[arg(short, long, value_name = "TRIPLE[:CC]")]
+    pub target: Vec<Target>,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Shared {
+    /// An LLVM, Rust or GNU triple, and perhaps gcc, clang or msvc with a version [default: this machine]
+    #[arg(short, long, value_name = "TRIPLE[:CC]")]
+    target: Option<Target>,
+    /// Look for headers in DIR
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME")]
+    undefine: Vec<String>,
+    /// Read the input as this language, whatever its name
+    #[arg(short = 'x', value_name = "LANGUAGE")]
+    language: Option<String>,
+    /// Only this record: a tag, a typedef name or a glob; may repeat; also looks in system headers
+    #[arg(long = "type", value_name = "NAME")]
+    types: Vec<String>,
+    /// Also list the records of system headers
+    #[arg(long)]
+    all: bool,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// A compiler's flags: -isystem, -include, --sysroot, -std=, -m32, -fshort-enums, /Zp4...
+    #[arg(last = true, value_name = "FLAGS")]
+    flags: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Sort {
+    Size,
+    Waste,
+}
+
+impl Shared {
+    /// `matches` gives the order of `-D` and `-U`, which a compiler obeys.
+    pub fn options(self, matches: &clap::ArgMatches) -> Options {
+        let mut macros = Vec::new();
+        for (id, flag, values) in [("define", "-D", self.define), ("undefine", "-U", self.undefine)] {
+            macros.extend(matches.indices_of(id).into_iter().flatten().zip(values).map(|(index, value)| (index, flag, value)));
+        }
+        macros.sort();
+        let own = macros.into_iter().map(|(_, flag, value)| (flag, value));
+        let own = own.chain(self.include.into_iter().map(|path| ("-I", path))).chain(self.language.map(|name| ("-x", name)));
+        let flags = own.flat_map(|(flag, value)| [flag.to_owned(), value]).chain(self.flags).collect();
+        Options { target: self.target, flags, types: self.types, all: self.all }
+    }
+}
+
+pub fn input(path: PathBuf) -> Input {
+    if path.as_os_str() == "-" { Input::Stdin } else { Input::File(path) }
+}

@@ -1,0 +1,23 @@
+//! The `padmap` command. This file only maps results to exit codes.
+
+mod cli;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use cli::{Failure, Outcome};
+use padmap::Diagnostic;
+
+const ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    match cli::run() {
+        Ok(Outcome::Sound) => ExitCode::SUCCESS,
+        Ok(Outcome::Errors) => ExitCode::from(ERROR),
+        Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            cli::complain(&[Diagnostic::error(failure.to_string())]);
+            ExitCode::from(ERROR)
+        }
+    }
+}

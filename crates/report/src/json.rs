@@ -1,0 +1,144 @@
+//! `show` as JSON. `docs/json.md` describes the keys.
+
+use std::io::{self, BufWriter, Write};
+
+use padmap_model::{Layouts, Location, Naming, Record, RecordKind, Text, Unresolved};
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
+
+const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a, R> {
+    schema: u32,
+    target: &'a str,
+    records: R,
+    unresolved: &'a [Unresolved],
+}
+
+#[derive(Serialize)]
+struct RecordJson<'a> {
+    name: &'a Option<Text>,
+    kind: RecordKind,
+    aliases: &'a [Text],
+    size: u64,
+    align: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    named_by: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    declares: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: &'a Option<Location>,
+    fields: Fields<'a>,
+}
+
+#[derive(Serialize)]
+struct FieldJson<'a> {
+    name: &'a Option<Text>,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    bit_offset: u64,
+    bit_size: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    bitfield: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Fields<'a>>,
+}
+
+/// A record's fields, counted from `base`.
+#[derive(Clone, Copy)]
+struct Fields<'a> {
+    layouts: &'a Layouts,
+    record: &'a Record,
+    base: u64,
+    expand: u32,
+}
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // An unnamed bit-field is padding, not a member.
+        let members = self.record.fields.iter().filter(|field| field.name.is_some() || !field.bitfield);
+        serializer.collect_seq(members.map(|field| {
+            let base = self.base + field.bit_offset;
+            FieldJson {
+                name: &field.name,
+                type_name: &field.type_name,
+                bit_offset: base,
+                bit_size: field.bit_size,
+                bitfield: field.bitfield,
+                fields: self.layouts.opened(field, self.expand).map(|(record, expand)| Fields { record, base, expand, ..*self }),
+            }
+        }))
+    }
+}
+
+/// `expand` is how many levels of named members that are records get `fields` of their own.
+pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Result<()> {
+    let records = layouts.records().map(|record| RecordJson {
+        name: &record.name,
+        kind: record.kind,
+        aliases: &record.aliases,
+        size: record.size,
+        align: record.align,
+        named_by: match record.naming {
+            Naming::Tag => Some("tag"),
+            Naming::Typedef => Some("typedef"),
+            Naming::Variable => Some("variable"),
+            Naming::Nameless => None,
+        },
+        declares: &record.declares,
+        function: &record.function,
+        location: &record.location,
+        fields: Fields { layouts, record, base: 0, expand },
+    });
+    write_value(&Document { schema: SCHEMA, target: &layouts.target, records: records.collect::<Vec<_>>(), unresolved: &layouts.unresolved }, out)
+}
+
+pub(crate) fn write_value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, ObjectPerLine::default()))?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+/// Starts a line for each object in an array, so that a change to one member is one line of a diff.
+#[derive(Default)]
+struct ObjectPerLine {
+    depth: usize,
+    at_element: bool,
+}
+
+impl Formatter for ObjectPerLine {
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        (self.depth, self.at_element) = (self.depth - 1, false);
+        out.write_all(b"]")
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.at_element = true;
+        out.write_all(if first { b"" } else { b"," })
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if std::mem::take(&mut self.at_element) {
+            out.write_all(b"\n")?;
+            (0..self.depth).try_for_each(|_| out.write_all(b"  "))?;
+        }
+        out.write_all(b"{")
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        if first { Ok(()) } else { out.write_all(b", ") }
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+}

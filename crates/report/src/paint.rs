@@ -1,0 +1,103 @@
+//! Text for a terminal: styles, columns, and nothing that a terminal would obey.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+pub const PLAIN: Style = Style::new();
+pub const TITLE: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const TYPE: Style = AnsiColor::Cyan.on_default();
+pub const WASTE: Style = AnsiColor::Yellow.on_default();
+pub const FAULT: Style = AnsiColor::Red.on_default().bold();
+
+/// How many columns `text` takes.
+#[inline]
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+/// `text` with its control characters spelled out.
+pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) }).collect::<String>().into()
+}
+
+pub struct Canvas {
+    pub text: String,
+    color: bool,
+}
+
+impl Canvas {
+    pub fn new(color: bool) -> Self {
+        Self { text: String::new(), color }
+    }
+
+    #[inline]
+    pub fn put(&mut self, text: &str) -> &mut Self {
+        self.text.push_str(text);
+        self
+    }
+
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        self.put(itoa::Buffer::new().format(number))
+    }
+
+    /// `1 byte`, `2 bytes`.
+    pub fn count(&mut self, number: u64, noun: &str) -> &mut Self {
+        self.number(number).put(" ").put(noun).put(if number == 1 { "" } else { "s" })
+    }
+
+    /// `3 bytes`, `5 bits` or `1 byte 2 bits`.
+    pub fn bits(&mut self, bits: u64) -> &mut Self {
+        match (bits / 8, bits % 8) {
+            (bytes, 0) => self.count(bytes, "byte"),
+            (0, bits) => self.count(bits, "bit"),
+            (bytes, bits) => self.count(bytes, "byte").put(" ").count(bits, "bit"),
+        }
+    }
+
+    #[inline]
+    pub fn spaces(&mut self, mut count: usize) -> &mut Self {
+        const SPACES: &str = "                                                                ";
+        while count > 0 {
+            let some = count.min(SPACES.len());
+            self.text.push_str(&SPACES[..some]);
+            count -= some;
+        }
+        self
+    }
+
+    pub fn left(&mut self, text: &str, columns: usize) -> &mut Self {
+        self.put(text).spaces(columns.saturating_sub(width(text)))
+    }
+
+    pub fn right(&mut self, text: &str, columns: usize) -> &mut Self {
+        self.spaces(columns.saturating_sub(width(text))).put(text)
+    }
+
+    #[inline]
+    pub fn styled(&mut self, style: Style, paint: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        if !self.color {
+            return paint(self);
+        }
+        self.text += &style.render().to_string();
+        paint(self);
+        self.text += &style.render_reset().to_string();
+        self
+    }
+
+    /// Rows in columns as wide as their cells. The first row is the heading.
+    pub fn table(&mut self, rows: &[Vec<String>]) {
+        let columns = rows.first().map_or(0, Vec::len);
+        let widths: Vec<_> = (0..columns).map(|column| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0)).collect();
+        for (index, row) in rows.iter().enumerate() {
+            let used = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
+            self.styled(if index == 0 { TITLE } else { PLAIN }, |canvas| {
+                row.iter().zip(&widths).take(used).fold(canvas, |canvas, (cell, width)| canvas.left(cell, width + 2)).put(&row[used])
+            });
+            self.put("\n");
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Stepping over what no layout needs, and finding the records that the input's own functions write out.
+
+use super::declaration::Context;
+use super::keyword::Keyword;
+use super::types::{Shape, Type};
+use super::{Parsed, Parser};
+use crate::symbol::Symbol;
+use crate::token::{Kind, Token};
+
+impl Parser<'_> {
+    /// Whether the group that the current token opens can be stepped over unexpanded.
+    pub(super) fn can_skip(&self) -> bool {
+        self.may_skip && self.ahead.is_empty() && !self.source.in_input()
+    }
+
+    /// From an opening bracket to past its closing one. Any record that is defined on the way is read.
+    pub(super) fn skip_group(&mut self) -> Parsed<()> {
+        let opener = self.token;
+        if self.can_skip() {
+            self.has_skipped = true;
+            self.braces += u32::from(opener.kind == Kind::OpenBrace);
+            self.token.kind = self.source.skip_group(opener.kind);
+        } else {
+            self.advance();
+            self.nested(|this| {
+                while !this.token.kind.closes() && this.token.kind != Kind::End {
+                    this.skip_token()?;
+                }
+                Ok(())
+            })?;
+        }
+        self.close(opener)
+    }
+
+    fn close(&mut self, opener: Token) -> Parsed<()> {
+        match (opener.kind, self.token.kind) {
+            (_, Kind::End) => Err(self.never_closed(opener)),
+            (Kind::OpenParen, _) => self.expect(Kind::CloseParen),
+            (Kind::OpenBracket, _) => self.expect(Kind::CloseBracket),
+            _ => self.expect(Kind::CloseBrace),
+        }
+    }
+
+    fn never_closed(&mut self, opener: Token) -> crate::problems::Cause {
+        let message = format!("this '{}' is never closed", opener.kind.punctuation().unwrap_or_default());
+        self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(opener.at, message))
+    }
+
+    /// One token, one group in brackets, or one type that starts with a tag.
+    fn skip_token(&mut self) -> Parsed<()> {
+        let kind = self.token.kind;
+        match kind {
+            Kind::OpenParen if self.function != Symbol::EMPTY && self.peek(1).kind == Kind::OpenBrace => {
+                let opener = self.advance();
+                self.block()?;
+                self.close(opener)
+            }
+            kind if kind.opens() => self.skip_group(),
+            Kind::Stray => Err(self.unexpected("a token")),
+            _ if matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) => self.specifiers(Context::TypeName).map(drop),
+            _ => {
+                self.advance();
+                Ok(())
+            }
+        }
+    }
+
+    /// Up to the next `,`, `;` or closing bracket that is not inside brackets.
+    pub(super) fn skip_operand(&mut self) -> Parsed<()> {
+        while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon | Kind::End) && !self.token.kind.closes() {
+            // A value straight before a declaration: the semicolon between them is missing.
+            if self.keyword().is_some_and(Keyword::starts_declaration) {
+                return Err(self.expected(Kind::Semicolon));
+            }
+            self.skip_token()?;
+        }
+        Ok(())
+    }
+
+    /// function-definition, from after its declarator: declaration* `{` ... `}`
+    pub(super) fn function_definition(&mut self, name: Symbol, ty: Type) -> Parsed<()> {
+        if self.token.kind == Kind::OpenBrace && !self.source.in_input() {
+            return self.skip_foreign_body();
+        }
+        let outer = (std::mem::replace(&mut self.function, name), self.source.problems.lenient);
+        let read = self.scoped(|this| {
+            if let Shape::Function(id) = ty.shape {
+                for parameter in this.types.parameters_of(id).to_vec() {
+                    this.bind_parameter(parameter);
+                }
+            }
+            while this.token.kind != Kind::OpenBrace {
+                this.declaration(Context::Block, None)?;
+            }
+            if !this.source.in_input() {
+                return this.skip_foreign_body();
+            }
+            this.source.problems.lenient = true;
+            this.block()
+        });
+        (self.function, self.source.problems.lenient) = outer;
+        read
+    }
+
+    /// A header's function, whose records are not listed.
+    fn skip_foreign_body(&mut self) -> Parsed<()> {
+        if self.can_skip() {
+            return self.skip_group();
+        }
+        let outside = self.braces;
+        let opener = self.advance();
+        while self.token.kind != Kind::End && !(self.token.kind == Kind::CloseBrace && self.braces == outside + 1) {
+            self.advance();
+        }
+        self.close(opener)
+    }
+
+    /// compound-statement: `{` (declaration | statement)* `}`
+    pub(super) fn block(&mut self) -> Parsed<()> {
+        let opener = self.advance();
+        self.scoped(|this| {
+            while !matches!(this.token.kind, Kind::CloseBrace | Kind::End) {
+                this.block_item();
+            }
+            Ok(())
+        })?;
+        self.close(opener)
+    }
+
+    fn at_declaration(&mut self) -> bool {
+        while self.keyword() == Some(Keyword::Extension) {
+            self.advance();
+        }
+        match self.token.kind {
+            Kind::Word if self.typedef(self.token).is_some() => self.peek(1).kind != Kind::Colon,
+            // With an unknown type it may still hide another variable of that name.
+            Kind::Word => self.names.get(self.token.symbol).is_none() && matches!(self.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Star),
+            _ => self.keyword().is_some_and(Keyword::starts_declaration) || self.at_standard_attribute(),
+        }
+    }
+
+    fn block_item(&mut self) {
+        if self.at_declaration() {
+            return self.declaration_or_recover(Context::Block);
+        }
+        let level = self.braces;
+        if self.statement().is_err() {
+            self.recover(level);
+        }
+    }
+
+    /// Steps to the end of a statement, a label or a block, whichever comes first.
+    fn statement(&mut self) -> Parsed<()> {
+        loop {
+            match self.token.kind {
+                Kind::OpenBrace => return self.block(),
+                Kind::CloseBrace | Kind::End => return Ok(()),
+                Kind::Semicolon | Kind::Colon | Kind::CloseParen | Kind::CloseBracket => {
+                    self.advance();
+                    return Ok(());
+                }
+                _ if self.keyword() == Some(Keyword::For) => return self.scoped(Self::for_statement),
+                // An unknown macro with no semicolon stands before a declaration.
+                _ if self.keyword().is_some_and(|keyword| keyword.names_type() || keyword == Keyword::Typedef) => {
+                    let cause = self.unexpected("';'");
+                    self.declaration_after(Context::Block, Some(cause));
+                    return Ok(());
+                }
+                _ => self.skip_token()?,
+            }
+        }
+    }
+
+    /// `for` `(` declaration? ... `)` statement
+    fn for_statement(&mut self) -> Parsed<()> {
+        self.advance();
+        let opener = self.token;
+        self.expect(Kind::OpenParen)?;
+        if self.at_declaration() {
+            self.declaration(Context::Block, None)?;
+        }
+        while !self.token.kind.closes() && self.token.kind != Kind::End {
+            self.skip_token()?;
+        }
+        self.close(opener)?;
+        self.statement()
+    }
+}

@@ -1,0 +1,273 @@
+//! Declarators. Reading one pushes its pointers, arrays and functions on a stack, nearest to the name first;
+//! the type is built by popping them.
+
+use padmap_abi::Compiler;
+
+use super::attribute::Attributes;
+use super::declaration::Context;
+use super::keyword::Keyword;
+use super::specifiers::Specifiers;
+use super::types::{Array, Field, Function, Length, Parameters, Qualifiers, Shape, Type, Use, User};
+use super::{Meaning, Parsed, Parser};
+use crate::symbol::Symbol;
+use crate::token::{Kind, Position, Token};
+
+pub enum Derivation {
+    /// `size` is zero for the target's usual one.
+    Pointer { qualifiers: Qualifiers, size: u8 },
+    Array(Length, Position),
+    Function(Parameters),
+    /// GCC gives an `aligned` inside a declarator to the type so far.
+    Aligned(u32),
+}
+
+pub struct Declarator {
+    /// With no name, the empty symbol at the place where one would stand.
+    pub name: Token,
+    pub attributes: Attributes,
+    first_derivation: usize,
+}
+
+impl Parser<'_> {
+    pub(super) fn declarator(&mut self, context: Context) -> Parsed<Declarator> {
+        let name = Token::bare(Kind::Word, self.token.at);
+        let mut declarator = Declarator { name, attributes: Attributes::default(), first_derivation: self.derivations.len() };
+        self.attributes(&mut declarator.attributes)?;
+        let read = self.pointers(context, &mut declarator);
+        if read.is_err() {
+            self.derivations.truncate(declarator.first_derivation);
+        }
+        read.map(|()| declarator)
+    }
+
+    /// declarator: (`*` qualifier*)* direct-declarator
+    fn pointers(&mut self, context: Context, declarator: &mut Declarator) -> Parsed<()> {
+        while self.keyword() == Some(Keyword::Decoration) {
+            self.advance();
+        }
+        // A caret is an Apple block, which is a pointer too.
+        if !(self.token.kind == Kind::Star || self.token.kind == Kind::Caret && self.target.is_clang()) {
+            return self.direct_declarator(context, declarator);
+        }
+        self.advance();
+        let (mut qualifiers, mut size, mut aligned) = (Qualifiers::NONE, 0, None);
+        loop {
+            match self.keyword() {
+                Some(Keyword::Qualifier(qualifier)) => qualifiers = qualifiers.with(qualifier),
+                Some(Keyword::Atomic) => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
+                Some(Keyword::PointerSize(bytes)) => size = bytes,
+                Some(Keyword::Decoration) => {}
+                Some(Keyword::Attribute | Keyword::Declspec) => {
+                    aligned = self.inner_attributes(declarator)?.or(aligned);
+                    continue;
+                }
+                _ => break,
+            }
+            self.advance();
+        }
+        self.nested(|this| this.pointers(context, declarator))?;
+        self.derivations.extend(aligned.map(Derivation::Aligned));
+        self.derivations.push(Derivation::Pointer { qualifiers, size });
+        Ok(())
+    }
+
+    /// Attributes inside a declarator. Returns an alignment that is for the type there, not for the name.
+    fn inner_attributes(&mut self, declarator: &mut Declarator) -> Parsed<Option<u32>> {
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let gcc = self.target.is_gcc();
+        declarator.attributes = declarator.attributes.then(if gcc { attributes.take_for_base() } else { attributes });
+        Ok(attributes.type_align(Compiler::Gcc).filter(|_| gcc))
+    }
+
+    /// direct-declarator: (identifier | `(` declarator `)`)? (`[` bound `]` | `(` parameters `)`)*
+    fn direct_declarator(&mut self, context: Context, declarator: &mut Declarator) -> Parsed<()> {
+        let may_be_abstract = matches!(context, Context::Parameter | Context::TypeName);
+        match self.token.kind {
+            Kind::Word if context != Context::TypeName => declarator.name = self.take_significant(),
+            Kind::OpenParen => {
+                self.advance();
+                let aligned = if self.keyword() == Some(Keyword::Attribute) { self.inner_attributes(declarator)? } else { None };
+                let starts_parameters = matches!(self.token.kind, Kind::CloseParen | Kind::Ellipsis)
+                    || self.typedef(self.token).is_some()
+                    || self.keyword().is_some_and(Keyword::starts_declaration);
+                if may_be_abstract && starts_parameters {
+                    let parameters = self.scoped(Self::parameters)?;
+                    self.derivations.push(Derivation::Function(parameters));
+                } else {
+                    self.nested(|this| this.pointers(context, declarator))?;
+                    self.expect(Kind::CloseParen)?;
+                    self.derivations.extend(aligned.map(Derivation::Aligned));
+                }
+            }
+            _ if may_be_abstract => {}
+            _ => return Err(self.unexpected("a name")),
+        }
+        loop {
+            let kind = self.token.kind;
+            let derivation = match kind {
+                Kind::OpenBracket if self.at_standard_attribute() => {
+                    self.attributes(&mut declarator.attributes)?;
+                    continue;
+                }
+                Kind::OpenBracket => self.array_bound()?,
+                Kind::OpenParen if context == Context::File && self.can_skip() => {
+                    self.skip_group()?;
+                    Derivation::Function(Parameters::Skipped)
+                }
+                Kind::OpenParen => {
+                    self.advance();
+                    Derivation::Function(self.scoped(Self::parameters)?)
+                }
+                _ => return Ok(()),
+            };
+            self.derivations.push(derivation);
+        }
+    }
+
+    /// `[` (qualifier | `static`)* (expression | `*`)? `]`
+    fn array_bound(&mut self) -> Parsed<Derivation> {
+        self.advance();
+        while matches!(self.keyword(), Some(Keyword::Qualifier(_) | Keyword::Storage | Keyword::Atomic)) {
+            self.advance();
+        }
+        if self.token.kind == Kind::Star && self.peek(1).kind == Kind::CloseBracket {
+            self.advance();
+        }
+        let at = self.token.at;
+        let length = match self.token.kind {
+            Kind::CloseBracket => Length::Unspecified,
+            _ => match self.nested(Self::constant)? {
+                Ok(length @ ..0) => Length::Unknown(self.error(at, format!("an array cannot have {length} elements"))),
+                Ok(length) => Length::Known(length.try_into().unwrap_or(u64::MAX)),
+                Err(cause) => Length::Unknown(cause),
+            },
+        };
+        self.expect(Kind::CloseBracket).map(|()| Derivation::Array(length, at))
+    }
+
+    /// parameters: (parameter (`,` parameter)* (`,` `...`)? | identifier (`,` identifier)*)? `)`
+    fn parameters(&mut self) -> Parsed<Parameters> {
+        if self.eat(Kind::CloseParen) {
+            return Ok(Parameters::Unspecified);
+        }
+        let (mut list, mut variadic, mut only_names) = (Vec::new(), false, true);
+        loop {
+            let bare_word = self.token.kind == Kind::Word && self.typedef(self.token).is_none();
+            if bare_word && matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen) {
+                let word = self.advance();
+                let cause = self.latent(word.at, format!("unknown type '{}'", self.text(word.symbol)));
+                list.push(Field { name: word.symbol, ty: Type::from(Shape::Unknown(cause)).named(word.symbol) });
+            } else if self.eat(Kind::Ellipsis) {
+                (variadic, only_names) = (true, false);
+            } else {
+                only_names = false;
+                list.push(self.parameter()?);
+            }
+            if variadic || !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        self.expect(Kind::CloseParen)?;
+        if only_names && self.bodies.is_empty() {
+            return Ok(Parameters::Unspecified);
+        }
+        list.retain(|parameter| parameter.ty.shape != Shape::Void);
+        let start = self.types.parameters.len() as u32;
+        self.types.parameters.append(&mut list);
+        Ok(Parameters::Listed { range: start..self.types.parameters.len() as u32, variadic })
+    }
+
+    fn parameter(&mut self) -> Parsed<Field> {
+        let specifiers = self.specifiers(Context::Parameter)?;
+        let mut declarator = self.declarator(Context::Parameter)?;
+        let ty = self.declared_type(&specifiers, &mut declarator)?;
+        let parameter = Field { name: declarator.name.symbol, ty };
+        self.bind_parameter(parameter);
+        Ok(parameter)
+    }
+
+    pub(super) fn bind_parameter(&mut self, parameter: Field) {
+        if parameter.name != Symbol::EMPTY {
+            let ty = self.decayed(parameter.ty);
+            self.names.bind(parameter.name, Meaning::Object(ty, None));
+        }
+    }
+
+    /// type-name: specifiers abstract-declarator?
+    pub(super) fn type_name(&mut self) -> Parsed<Type> {
+        let specifiers = self.specifiers(Context::TypeName)?;
+        let mut declarator = self.declarator(Context::TypeName)?;
+        let ty = self.declared_type(&specifiers, &mut declarator)?;
+        // Clang ignores an alignment here.
+        Ok(self.realigned(ty, declarator.attributes.type_align(Compiler::Gcc).filter(|_| self.target.is_gcc())))
+    }
+
+    /// Reads the attributes after a declarator, leaves all of its attributes in it, and builds its type.
+    pub(super) fn declared_type(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Parsed<Type> {
+        if let Err(cause) = self.attributes(&mut declarator.attributes) {
+            self.derivations.truncate(declarator.first_derivation);
+            return Err(cause);
+        }
+        let attributes = declarator.attributes.then(specifiers.attributes);
+        declarator.attributes = attributes;
+        let mut spoiled = attributes.spoiled.or(specifiers.spoiled);
+        if attributes.has_mode() && self.derivations.len() > declarator.first_derivation {
+            spoiled = Some(self.latent(declarator.name.at, "padmap does not model 'mode' on a pointer or an array"));
+        }
+        let mut ty = self.retyped(specifiers.ty, &attributes);
+        while self.derivations.len() > declarator.first_derivation {
+            let Some(derivation) = self.derivations.pop() else { break };
+            ty = self.derived(ty, derivation);
+        }
+        Ok(spoiled.map_or(ty, |cause| Shape::Unknown(cause).into()))
+    }
+
+    fn derived(&mut self, ty: Type, derivation: Derivation) -> Type {
+        match derivation {
+            Derivation::Pointer { qualifiers, size: 0 } => self.types.pointer_to(ty).qualified(qualifiers),
+            Derivation::Pointer { qualifiers, size } => Type::from(Shape::Pointer { to: self.types.add_pointee(ty), size }).qualified(qualifiers),
+            Derivation::Array(length, at) => self.array_of(ty, length, at),
+            Derivation::Function(parameters) => Shape::Function(self.types.add_function(Function { result: ty, parameters })).into(),
+            Derivation::Aligned(align) => self.realigned(ty, Some(align)),
+        }
+    }
+
+    pub(super) fn array_of(&mut self, element: Type, length: Length, at: Position) -> Type {
+        let target = self.target;
+        let layout = match (self.types.element_layout(element, target), length) {
+            (Err(missing), _) => Err(self.cause_of(missing, element, at)),
+            (_, Length::Unknown(cause)) => Err(cause),
+            (Ok(layout), _) if !target.allows_array_of(layout) => {
+                Err(self.error(at, format!("there is no array of '{}': its size is no multiple of its alignment", self.spell(element))))
+            }
+            (Ok(layout), Length::Unspecified) => Ok(target.array(layout, 0).unwrap_or(layout)),
+            (Ok(layout), Length::Known(length)) => target.array(layout, length).ok_or_else(|| self.too_large(at, "array")),
+        };
+        Shape::Array(self.types.add_array(Array { element, length, layout })).into()
+    }
+
+    pub(super) fn too_large(&mut self, at: Position, what: &str) -> crate::problems::Cause {
+        self.error(at, format!("this {what} is larger than the {} bytes that an object may have", self.target.max_object_size()))
+    }
+
+    /// Lets a record with no tag know the first thing that is declared with it. Call it before the type is built.
+    #[inline]
+    pub(super) fn note_use(&mut self, specifiers: &Specifiers, declarator: &Declarator, user: User) {
+        let Shape::Record(id) = specifiers.ty.shape else { return };
+        if self.types[id].first_use.is_none() && self.types[id].tag == Symbol::EMPTY {
+            let indirections = self.derivations[declarator.first_derivation..].iter().try_fold(0, |count, derivation| match derivation {
+                Derivation::Function(_) => None,
+                Derivation::Aligned(_) => Some(count),
+                _ => Some(count + 1),
+            });
+            self.types[id].first_use = Some(Use { user, name: declarator.name.symbol, indirections });
+        }
+    }
+
+    /// A declarator for a bit-field with no name.
+    pub(super) fn no_declarator(&self) -> Declarator {
+        let name = Token::bare(Kind::Word, self.token.at);
+        Declarator { name, attributes: Attributes::default(), first_derivation: self.derivations.len() }
+    }
+}

@@ -1,0 +1,203 @@
+//! From the parser's tables to the model: the records that were asked for, and all that they hold.
+
+use padmap_abi::TypeLayout;
+use padmap_model::{self as model, Layouts, Naming, Text, Unresolved};
+
+use super::Parser;
+use super::types::{NoLayout, RecordId, Shape, Type, Use, User};
+use crate::preprocess::Origin;
+use crate::problems::Cause;
+use crate::symbol::Symbol;
+
+/// Which records to list.
+#[derive(Clone, Copy)]
+pub enum Selection<'s> {
+    /// Those outside system headers.
+    Own,
+    All,
+    /// Those, anywhere, with a tag or typedef name that the function accepts.
+    Named(&'s dyn Fn(&str) -> bool),
+}
+
+/// A record under one name. A typedef that changes its size or alignment makes a second view of it.
+struct View {
+    id: RecordId,
+    name: Symbol,
+    naming: Naming,
+    aliases: Vec<Symbol>,
+    layout: Result<TypeLayout, Cause>,
+}
+
+struct Export {
+    layouts: Layouts,
+    /// For each of the parser's records, its place in the pool.
+    places: Vec<Option<model::RecordId>>,
+    /// The parser's record for each place in the pool.
+    sources: Vec<RecordId>,
+}
+
+impl Parser<'_> {
+    pub fn export(&mut self, selection: Selection) -> Layouts {
+        let layouts = Layouts { target: self.target.to_string(), cache_line: self.target.platform.cache_line, ..Layouts::default() };
+        let mut export = Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
+        let mut views = Vec::new();
+        for id in std::mem::take(&mut self.definitions) {
+            self.views(id, &mut views);
+            for (index, view) in views.drain(..).enumerate() {
+                if !self.is_selected(&view, selection) {
+                    continue;
+                }
+                match view.layout {
+                    Ok(layout) => {
+                        let place = self.add(&view, layout, &mut export);
+                        export.layouts.listed.push(place);
+                        export.places[id.0 as usize] = export.places[id.0 as usize].or((index == 0).then_some(place));
+                    }
+                    Err(cause) => export.layouts.unresolved.push(self.unresolved(&view, cause)),
+                }
+            }
+        }
+        // Filling in one record's fields may add the records that it holds.
+        let mut next = 0;
+        while let Some(&id) = export.sources.get(next) {
+            export.layouts.pool[next].fields = self.exported_fields(id, &mut export);
+            next += 1;
+        }
+        export.layouts
+    }
+
+    /// Pushes the record's own view, and then any others.
+    fn views(&self, id: RecordId, views: &mut Vec<View>) {
+        let record = &self.types[id];
+        let Some(own) = record.layout else { return };
+        let layout_of = |ty: Type| match self.types.layout(ty, self.target) {
+            Err(NoLayout::Spoiled(cause)) => own.and(Err(cause)),
+            layout => layout.ok().map_or(own, Ok),
+        };
+        let (name, naming, layout) = match (record.tag, record.typedefs.first(), record.first_use) {
+            (Symbol::EMPTY, Some(&(name, ty)), _) => (name, Naming::Typedef, layout_of(ty)),
+            (Symbol::EMPTY, None, Some(Use { user: User::Variable, name, .. })) => (name, Naming::Variable, own),
+            (Symbol::EMPTY, ..) => (Symbol::EMPTY, Naming::Nameless, own),
+            (tag, ..) => (tag, Naming::Tag, own),
+        };
+        views.push(View { id, name, naming, aliases: Vec::new(), layout });
+        let numbers = |layout: Result<TypeLayout, Cause>| layout.ok().map(|layout| (layout.size, self.target.align_of(layout)));
+        for &(name, ty) in &record.typedefs {
+            let layout = layout_of(ty);
+            match views.iter_mut().find(|view| numbers(view.layout) == numbers(layout)) {
+                Some(view) => view.aliases.push(name),
+                None => views.push(View { id, name, naming: Naming::Typedef, aliases: vec![name], layout }),
+            }
+        }
+    }
+
+    fn is_selected(&self, view: &View, selection: Selection) -> bool {
+        let record = &self.types[view.id];
+        let is_anonymous_member = matches!(record.first_use, Some(Use { name: Symbol::EMPTY, .. }));
+        match selection {
+            _ if is_anonymous_member => false,
+            Selection::Own => self.source.sources.origin(record.at) < Origin::System,
+            Selection::All => self.source.sources.origin(record.at) < Origin::StandIn,
+            // Every name is offered, since the caller may be counting matches.
+            Selection::Named(accepts) => [view.name].iter().chain(&view.aliases).filter(|&&name| name != Symbol::EMPTY && accepts(&self.text(name))).count() > 0,
+        }
+    }
+
+    fn optional_text(&self, symbol: Symbol) -> Option<Text> {
+        (symbol != Symbol::EMPTY).then(|| Text::new(self.text(symbol)))
+    }
+
+    fn aliases(&self, view: &View) -> Vec<Text> {
+        view.aliases.iter().filter_map(|&alias| self.optional_text(alias)).collect()
+    }
+
+    fn unresolved(&mut self, view: &View, cause: Cause) -> Unresolved {
+        self.source.problems.escalate(cause);
+        let problem = self.source.problems.get(cause);
+        Unresolved {
+            name: self.optional_text(view.name),
+            kind: self.types[view.id].kind,
+            aliases: self.aliases(view),
+            reason: problem.message.clone(),
+            location: Some(self.source.sources.location(problem.at)),
+        }
+    }
+
+    fn add(&self, view: &View, layout: TypeLayout, export: &mut Export) -> model::RecordId {
+        let record = &self.types[view.id];
+        let (declares, spelling) = match view.naming {
+            Naming::Tag => (None, Some(self.spell(Shape::Record(view.id).into()))),
+            Naming::Typedef => (None, self.optional_text(view.name)),
+            _ => self.path_to(view.id),
+        };
+        export.sources.push(view.id);
+        export.layouts.pool.push(model::Record {
+            name: self.optional_text(view.name),
+            naming: view.naming,
+            kind: record.kind,
+            aliases: self.aliases(view),
+            declares: declares.filter(|_| view.naming == Naming::Nameless),
+            spelling: spelling.filter(|_| record.function == Symbol::EMPTY),
+            function: self.optional_text(record.function),
+            size: layout.size,
+            align: self.target.align_of(layout),
+            fields: Vec::new(),
+            location: Some(self.source.sources.location(record.at)),
+        });
+        model::RecordId(export.sources.len() as u32 - 1)
+    }
+
+    /// For a record with neither tag nor typedef: `Outer.member`, and a `__typeof__` that names its type.
+    fn path_to(&self, mut id: RecordId) -> (Option<Text>, Option<Text>) {
+        let (mut path, mut access, mut nameable) = (String::new(), String::new(), true);
+        let (root, object) = loop {
+            let record = &self.types[id];
+            if let Some(name) = Some(record.tag).filter(|&tag| tag != Symbol::EMPTY).or(record.typedefs.first().map(|typedef| typedef.0)) {
+                let spelled = if record.tag == name { self.spell(Shape::Record(id).into()) } else { self.text(name).into() };
+                break (name, format!("(*({spelled} *)0)"));
+            }
+            let Some(Use { user, name, indirections }) = record.first_use.filter(|used| used.name != Symbol::EMPTY || !path.is_empty()) else {
+                return (None, None);
+            };
+            nameable &= indirections.is_some();
+            access.insert_str(0, &"[0]".repeat(indirections.unwrap_or(0) as usize));
+            match user {
+                User::Variable => break (name, self.text(name).into_owned()),
+                User::Typedef => break (name, format!("(*({} *)0)", self.text(name))),
+                User::MemberOf(holder) => id = holder,
+            }
+            if name != Symbol::EMPTY {
+                let member = format!(".{}", self.text(name));
+                path.insert_str(0, &member);
+                access.insert_str(0, &member);
+            }
+        };
+        (Some(format!("{}{path}", self.text(root)).into()), nameable.then(|| format!("__typeof__({object}{access})").into()))
+    }
+
+    fn exported_fields(&self, id: RecordId, export: &mut Export) -> Vec<model::Field> {
+        let exported = |index: usize| {
+            let (field, member) = (self.types.fields[index], self.types.members[index]);
+            model::Field {
+                name: self.optional_text(field.name),
+                type_name: self.spell(field.ty),
+                bit_offset: self.types.placements[index].bit_offset,
+                bit_size: member.bit_size(),
+                bitfield: member.width.is_some(),
+                record: if let Shape::Record(held) = field.ty.shape { self.place_of(held, export) } else { None },
+            }
+        };
+        self.types[id].fields.clone().map(exported).collect()
+    }
+
+    fn place_of(&self, id: RecordId, export: &mut Export) -> Option<model::RecordId> {
+        if export.places[id.0 as usize].is_none() {
+            let mut views = Vec::new();
+            self.views(id, &mut views);
+            let view = views.first()?;
+            let layout = view.layout.or(self.types[id].layout?).ok()?;
+            export.places[id.0 as usize] = Some(self.add(view, layout, export));
+        }
+        export.places[id.0 as usize]
+    }
+}

@@ -1,0 +1,309 @@
+//! The declaration parser: recursive descent, one function a grammar rule.
+//!
+//! It builds types and evaluates constants as it goes, and asks `padmap-abi` for every size and offset. What
+//! a layout cannot depend on (in headers: function bodies, initialisers, most parameter lists) is stepped
+//! over before macro expansion. A problem becomes a [`Cause`] that spoils the types and records that it
+//! touches, and reading goes on.
+
+mod attribute;
+mod body;
+mod builtin_call;
+mod compatible;
+mod declaration;
+mod declarator;
+mod enumeration;
+mod export;
+mod expression;
+mod initializer;
+mod keyword;
+mod primary;
+mod record;
+mod recovery;
+mod scope;
+mod specifiers;
+mod spelling;
+mod types;
+mod unknown_word;
+mod value;
+
+use std::collections::VecDeque;
+
+use padmap_abi::{Scalar, Target, TypeLayout};
+
+pub use self::export::Selection;
+use self::keyword::Keyword;
+pub use self::keyword::is_keyword;
+use self::scope::Names;
+use self::types::{NoLayout, RecordId, Shape, Type, Types};
+use self::value::Known;
+use crate::nesting::{MAX_NESTING, with_stack};
+use crate::preprocess::{Origin, Preprocessor};
+use crate::problems::Cause;
+use crate::symbol::Symbol;
+use crate::token::{Kind, Position, Token};
+
+type Parsed<T> = Result<T, Cause>;
+
+/// What an ordinary identifier stands for.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Typedef(Type),
+    /// A variable or a function, with any alignment of its own.
+    Object(Type, Option<u32>),
+    /// An enumerator, or a constant integer variable. The index is into `Parser::constants`.
+    Constant { ty: Type, index: u32, is_object: bool },
+}
+
+pub struct Parser<'a> {
+    pub source: Preprocessor<'a>,
+    target: &'a Target,
+    /// Whether text may be stepped over unexpanded.
+    may_skip: bool,
+    pub has_skipped: bool,
+
+    token: Token,
+    previous: Token,
+    ahead: VecDeque<Token>,
+    /// The preprocessor's count of doubtful macros before `token` was fetched.
+    doubts_before_token: u32,
+    keywords: Vec<Option<Keyword>>,
+    braces: u32,
+    depth: u32,
+
+    types: Types,
+    names: Names<Meaning>,
+    tags: Names<Shape>,
+    constants: Vec<Known>,
+    /// The code units of the string literals that expressions have used.
+    strings: Vec<Vec<u32>>,
+    /// The records that have a body, in the order in which those begin.
+    definitions: Vec<RecordId>,
+    /// The function whose body is being read; else empty.
+    function: Symbol,
+
+    derivations: Vec<declarator::Derivation>,
+    bodies: record::Bodies,
+    unknown: unknown_word::Unknown,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(mut source: Preprocessor<'a>, may_skip: bool) -> Self {
+        let toolchain = source.toolchain;
+        let mut keywords = Vec::new();
+        keyword::each(toolchain, |word, keyword| {
+            let index = source.symbols.intern(word.as_bytes()).index();
+            keywords.resize(keywords.len().max(index + 1), None);
+            keywords[index] = Some(keyword);
+        });
+        let start = Token::bare(Kind::Semicolon, Position::default());
+        let mut parser = Self {
+            source,
+            target: &toolchain.target,
+            may_skip,
+            has_skipped: false,
+            token: start,
+            previous: start,
+            ahead: VecDeque::new(),
+            doubts_before_token: 0,
+            keywords,
+            braces: 0,
+            depth: 0,
+            types: Types::default(),
+            names: Names::default(),
+            tags: Names::default(),
+            constants: Vec::new(),
+            strings: Vec::new(),
+            definitions: Vec::new(),
+            function: Symbol::EMPTY,
+            derivations: Vec::new(),
+            bodies: Default::default(),
+            unknown: Default::default(),
+        };
+        parser.declare_builtin_types();
+        parser
+    }
+
+    fn declare_builtin_types(&mut self) {
+        let mut declare = |name: &'static str, ty: Type| {
+            let symbol = self.source.symbols.intern(name.as_bytes());
+            self.names.bind(symbol, Meaning::Typedef(ty.named(symbol)));
+        };
+        declare("__builtin_va_list", Shape::VaList.into());
+        if self.target.has_scalar(Scalar::Int128) {
+            declare("__int128_t", Scalar::Int128.into());
+            declare("__uint128_t", Scalar::UnsignedInt128.into());
+        }
+        if self.target.abi.microsoft {
+            declare("size_t", self.target.abi.size_t.into());
+        }
+    }
+
+    /// translation-unit: external-declaration*
+    pub fn translation_unit(&mut self) {
+        self.advance();
+        while self.token.kind != Kind::End {
+            self.declaration_or_recover(declaration::Context::File);
+        }
+    }
+
+    /// Reads the next input as one constant expression, and gives its value in decimal.
+    pub fn evaluate_next_input(&mut self) -> Parsed<String> {
+        if let Some(cause) = self.source.stopped() {
+            return Err(cause);
+        }
+        self.source.next_input();
+        self.token.kind = Kind::Semicolon;
+        self.advance();
+        let (at, mark) = (self.token.at, self.source.doubt_mark(self.doubts_before_token));
+        let value = self.expression()?;
+        self.eat(Kind::Semicolon);
+        if self.token.kind != Kind::End {
+            return Err(self.unexpected("the end of the expression"));
+        }
+        self.source.doubt_since(mark).map_or_else(|| self.decimal(value, at), Err)
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self) -> Token {
+        let mut token = self.source.next();
+        if token.kind == Kind::Word && matches!(self.keywords.get(token.symbol.index()), Some(Some(_))) {
+            token.kind = Kind::Keyword;
+        }
+        token
+    }
+
+    /// Moves on, except at the end, and returns the token that was current.
+    fn advance(&mut self) -> Token {
+        self.previous = self.token;
+        match self.token.kind {
+            Kind::End => return self.token,
+            Kind::OpenBrace => self.braces += 1,
+            Kind::CloseBrace => self.braces = self.braces.saturating_sub(1),
+            _ => {}
+        }
+        self.doubts_before_token = self.source.doubtful_macro_uses();
+        self.token = match self.ahead.pop_front() {
+            Some(token) => token,
+            None => self.fetch(),
+        };
+        self.previous
+    }
+
+    /// The token that comes `distance` after the current one. Pragmas before it take effect now, so nothing
+    /// looks past a brace.
+    fn peek(&mut self, distance: usize) -> Token {
+        while self.ahead.len() < distance {
+            let last = self.ahead.back().copied().unwrap_or(self.token);
+            if matches!(last.kind, Kind::End | Kind::OpenBrace | Kind::CloseBrace | Kind::Semicolon) {
+                return last;
+            }
+            let token = self.fetch();
+            self.ahead.push_back(token);
+        }
+        self.ahead[distance - 1]
+    }
+
+    #[inline]
+    fn keyword_of(&self, token: Token) -> Option<Keyword> {
+        if token.kind == Kind::Keyword { self.keywords[token.symbol.index()] } else { None }
+    }
+
+    #[inline]
+    fn keyword(&self) -> Option<Keyword> {
+        self.keyword_of(self.token)
+    }
+
+    #[inline]
+    fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.token.kind == kind;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, kind: Kind) -> Parsed<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected(kind)) }
+    }
+
+    fn parenthesised<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::OpenParen)?;
+        let inside = self.nested(read)?;
+        self.expect(Kind::CloseParen).map(|()| inside)
+    }
+
+    /// Takes a word or number on which a layout may depend.
+    fn take_significant(&mut self) -> Token {
+        self.source.needs_full_expansion |= self.token.has(Token::STALE);
+        self.advance()
+    }
+
+    fn name(&mut self, what: &str) -> Parsed<Token> {
+        if self.token.kind == Kind::Word { Ok(self.take_significant()) } else { Err(self.unexpected(what)) }
+    }
+
+    fn text(&self, symbol: Symbol) -> std::borrow::Cow<'a, str> {
+        self.source.symbols.text(symbol)
+    }
+
+    fn typedef(&self, token: Token) -> Option<Type> {
+        match self.names.get(token.symbol) {
+            Some(Meaning::Typedef(ty)) if token.kind == Kind::Word => Some(*ty),
+            _ => None,
+        }
+    }
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= MAX_NESTING {
+            let cause = self.source.stop(self.token.at, format!("this nests more than {MAX_NESTING} deep"));
+            self.ahead.clear();
+            self.token.kind = Kind::End;
+            return Err(cause);
+        }
+        self.depth += 1;
+        let result = with_stack(self.depth, || read(self));
+        self.depth -= 1;
+        result
+    }
+
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.names.enter_scope();
+        self.tags.enter_scope();
+        let result = self.nested(read);
+        self.tags.leave_scope();
+        self.names.leave_scope();
+        result
+    }
+
+    fn error(&mut self, at: Position, message: impl Into<String>) -> Cause {
+        self.source.stopped().unwrap_or_else(|| self.source.problems.error(at, message))
+    }
+
+    fn latent(&mut self, at: Position, message: impl Into<String>) -> Cause {
+        self.source.problems.latent(at, message)
+    }
+
+    /// A warning in the user's own text; elsewhere a latent problem.
+    fn warning(&mut self, at: Position, message: impl Into<String>) -> Cause {
+        match self.source.sources.origin(at) {
+            Origin::Input | Origin::UserHeader if !self.source.problems.lenient => self.source.problems.warning(at, message),
+            _ => self.latent(at, message),
+        }
+    }
+
+    fn spell(&self, ty: Type) -> padmap_model::Text {
+        spelling::Speller { types: &self.types, symbols: &self.source.symbols }.spell(ty)
+    }
+
+    fn layout(&mut self, ty: Type, at: Position) -> Parsed<TypeLayout> {
+        self.types.layout(ty, self.target).map_err(|missing| self.cause_of(missing, ty, at))
+    }
+
+    fn cause_of(&mut self, missing: NoLayout, ty: Type, at: Position) -> Cause {
+        match missing {
+            NoLayout::Spoiled(cause) => cause,
+            NoLayout::Incomplete => self.latent(at, format!("'{}' is incomplete here, so it has no size", self.spell(ty))),
+        }
+    }
+}

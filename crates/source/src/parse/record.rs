@@ -1,0 +1,384 @@
+//! Struct and union specifiers, and their members.
+
+use padmap_abi::{BitFieldRules, Member, Placement, RecordSpec, Scalar};
+use padmap_model::RecordKind;
+
+use super::attribute::Attributes;
+use super::declaration::Context;
+use super::declarator::Declarator;
+use super::specifiers::Specifiers;
+use super::types::{Field, Record, RecordId, Shape, Type, Use, User};
+use super::{Parsed, Parser};
+use crate::nesting::MAX_NESTING;
+use crate::problems::Cause;
+use crate::symbol::Symbol;
+use crate::token::{Kind, Position, Token};
+
+/// The most members that a record may have, those of its anonymous members included.
+const MAX_MEMBERS: u32 = 1 << 22;
+
+/// The records whose bodies are open, and their members so far.
+#[derive(Default)]
+pub struct Bodies {
+    open: Vec<Body>,
+    fields: Vec<Field>,
+    members: Vec<Member>,
+    positions: Vec<Position>,
+    /// For each symbol, the last record that was found to have a member of that name, plus one.
+    owners: Vec<u32>,
+}
+
+struct Body {
+    id: RecordId,
+    first_member: usize,
+    spoiled: Option<Cause>,
+}
+
+impl Bodies {
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn spoil_innermost(&mut self, cause: Cause) {
+        if let Some(body) = self.open.last_mut() {
+            body.spoiled.get_or_insert(cause);
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// record-specifier: (`struct` | `union`) attribute* identifier? (`{` member-declaration* `}` attribute*)?
+    ///
+    /// `before` holds the attributes of the specifiers so far.
+    pub(super) fn record_specifier(&mut self, kind: RecordKind, before: &mut Attributes) -> Parsed<Type> {
+        let mark = self.source.doubt_mark(self.doubts_before_token);
+        let at = self.advance().at;
+        let mut attributes = Attributes::default();
+        let tag = self.tag(&mut attributes)?;
+        if self.token.kind != Kind::OpenBrace {
+            return self.record_reference(kind, tag, at, attributes, before);
+        }
+        let (id, earlier) = self.begin_definition(kind, tag, at, &mut attributes);
+        attributes = attributes.then(before.take_declspec());
+
+        // GCC takes the pack that is in force at the closing brace, and the others that at the opening one.
+        let mut pack = self.source.pack();
+        let ms_struct = self.source.ms_struct().then_some(BitFieldRules::MsStruct);
+        let spoiled = self.unknown.open_pack;
+        self.bodies.open.push(Body { id, first_member: self.bodies.fields.len(), spoiled });
+        let mut read = self.nested(Self::member_declarations);
+        if self.target.is_gcc() {
+            pack = self.source.pack();
+        }
+        let doubt = self.source.doubt_since(mark);
+        attributes.reversed_order = attributes.reversed_order.or(self.source.reversed_storage_order());
+        read = read.and_then(|()| self.expect(Kind::CloseBrace)).and_then(|()| self.trailing_attributes(&mut attributes));
+
+        let spec = &mut self.types[id].spec;
+        spec.pack = pack.value;
+        spec.bit_field_rules = attributes.rules.or(spec.bit_field_rules).or(ms_struct);
+        spec.packed |= attributes.packed;
+        spec.aligned = spec.aligned.max(attributes.type_align(self.target.compiler));
+        self.end_definition(doubt.or(attributes.spoiled).or(pack.unmodelled).or(read.err()), attributes.reversed_order);
+        if let Some(earlier) = earlier {
+            return read.map(|()| self.redefinition(earlier, id));
+        }
+        read.map(|()| Shape::Record(id).into())
+    }
+
+    /// The attributes and the tag after `struct`, `union` or `enum`. With no tag, the empty symbol.
+    pub(super) fn tag(&mut self, attributes: &mut Attributes) -> Parsed<Token> {
+        loop {
+            self.attributes(attributes)?;
+            if self.token.kind != Kind::Word {
+                return Ok(Token::bare(Kind::Word, self.token.at));
+            }
+            let word = self.take_significant();
+            // `struct PACKED S {` and `struct ALIGNED(8) S {`, with the macro undefined.
+            let is_macro = match self.token.kind {
+                Kind::Word => self.peek(1).kind == Kind::OpenBrace,
+                Kind::OpenParen => self.tags.get(word.symbol).is_none() && matches!(self.peek(1).kind, Kind::Number | Kind::OpenParen),
+                Kind::OpenBrace => self.is_lost_attribute(word.symbol) && self.is_only_attribute_words(word.symbol),
+                _ => false,
+            };
+            if !is_macro {
+                return Ok(word);
+            }
+            let (tag, word) = if self.token.kind == Kind::Word { self.name_and_macro(word, self.token) } else { (self.token, word) };
+            let cause = self.unknown_macro(word);
+            attributes.spoiled.get_or_insert(cause);
+            match self.token.kind {
+                Kind::Word => return Ok(Token { symbol: tag.symbol, ..self.advance() }),
+                Kind::OpenParen => self.skip_group()?,
+                _ => {}
+            }
+        }
+    }
+
+    fn new_record(&mut self, kind: RecordKind, tag: Symbol, at: Position) -> RecordId {
+        let id = self.types.add_record(Record {
+            kind,
+            tag,
+            defined: false,
+            layout: None,
+            fields: 0..0,
+            spec: RecordSpec { kind, packed: false, pack: None, aligned: None, bit_field_rules: None },
+            at,
+            function: self.function,
+            typedefs: Vec::new(),
+            first_use: None,
+            flattened: (0, 0),
+        });
+        if tag != Symbol::EMPTY {
+            self.tags.bind(tag, Shape::Record(id));
+        }
+        id
+    }
+
+    pub(super) fn wrong_tag(&mut self, tag: Token, earlier: Shape) -> Cause {
+        let message = format!("'{}' is already the tag of '{}'", self.text(tag.symbol), self.spell(earlier.into()));
+        self.error(tag.at, message)
+    }
+
+    fn record_reference(&mut self, kind: RecordKind, tag: Token, at: Position, attributes: Attributes, before: &mut Attributes) -> Parsed<Type> {
+        if tag.symbol == Symbol::EMPTY {
+            return Err(self.unexpected("a tag or '{'"));
+        }
+        // `struct S;` alone declares a new type in this scope.
+        let alone = self.token.kind == Kind::Semicolon && self.bodies.is_empty();
+        let id = match if alone { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) } {
+            Some(&Shape::Record(id)) if self.types[id].kind == kind || self.target.abi.microsoft && !self.types[id].defined => id,
+            Some(&other) => return Ok(Shape::Unknown(self.wrong_tag(tag, other)).into()),
+            None => self.new_record(kind, tag.symbol, at),
+        };
+        // Attributes on an early mention reach the definition, except in GCC.
+        if !self.types[id].defined && !self.target.is_gcc() {
+            let attributes = if alone { attributes.then(before.take_declspec()) } else { attributes };
+            let record = &mut self.types[id];
+            record.spec.packed |= attributes.packed;
+            record.spec.aligned = record.spec.aligned.max(attributes.object_align());
+            record.spec.bit_field_rules = record.spec.bit_field_rules.or(attributes.rules);
+        }
+        Ok(Shape::Record(id).into())
+    }
+
+    /// Also returns the record that had this tag and a body already, if one did.
+    fn begin_definition(&mut self, kind: RecordKind, tag: Token, at: Position, attributes: &mut Attributes) -> (RecordId, Option<RecordId>) {
+        let (id, earlier) = match self.tags.get_in_this_scope(tag.symbol).copied() {
+            Some(Shape::Record(id)) if self.types[id].defined => (self.new_record(kind, tag.symbol, at), Some(id)),
+            Some(Shape::Record(id)) if self.types[id].kind == kind => (id, None),
+            other => {
+                attributes.spoiled = other.map(|other| self.wrong_tag(tag, other)).or(attributes.spoiled);
+                (self.new_record(kind, tag.symbol, at), None)
+            }
+        };
+        let record = &mut self.types[id];
+        (record.defined, record.layout, record.at) = (true, None, at);
+        self.definitions.push(id);
+        (id, earlier)
+    }
+
+    /// C23 lets a record be defined again with the same members.
+    fn redefinition(&mut self, earlier: RecordId, id: RecordId) -> Type {
+        let types = &self.types;
+        let contents = |id: RecordId| types[id].fields.clone().map(|index| (types.fields[index].name, types.members[index], types.placements[index]));
+        if self.source.toolchain.dialect.is_c23() && types[earlier].layout == types[id].layout && contents(earlier).eq(contents(id)) {
+            self.definitions.retain(|&listed| listed != id);
+            self.tags.bind(types[id].tag, Shape::Record(earlier));
+            return Shape::Record(earlier).into();
+        }
+        let first = self.source.sources.location(types[earlier].at);
+        let cause = self.error(types[id].at, format!("'{}' is defined again; the first definition is at {first}", self.spell(Shape::Record(id).into())));
+        self.types[id].layout = Some(Err(cause));
+        Shape::Record(id).into()
+    }
+
+    fn end_definition(&mut self, spoiled: Option<Cause>, reversed_order: Option<Cause>) {
+        let Some(Body { id, first_member, spoiled: by_member }) = self.bodies.open.pop() else { return };
+        let has_bit_fields = self.bodies.members[first_member..].iter().any(|member| member.width.is_some());
+        let spoiled = by_member.or(spoiled).or(reversed_order.filter(|_| has_bit_fields)).or_else(|| self.check_members(id, first_member).err());
+
+        let (types, bodies) = (&mut self.types, &mut self.bodies);
+        let start = types.fields.len();
+        types.fields.extend(bodies.fields.drain(first_member..));
+        types.members.extend(bodies.members.drain(first_member..));
+        bodies.positions.truncate(first_member);
+        let (spec, at) = (types[id].spec, types[id].at);
+        let layout = match spoiled {
+            Some(cause) => Err(cause),
+            None => padmap_abi::place(self.target, &spec, &types.members[start..], &mut types.placements, None).map_err(|_| self.too_large(at, "record")),
+        };
+        let end = self.types.fields.len();
+        self.types.placements.resize(end, Placement { bit_offset: 0, align: 1 });
+        (self.types[id].fields, self.types[id].layout) = (start..end, Some(layout));
+    }
+
+    /// Looks for what a compiler would reject in the members as a whole.
+    fn check_members(&mut self, id: RecordId, first: usize) -> Parsed<()> {
+        let end = self.bodies.fields.len();
+        let (mut depth, mut count) = (0, 0u32);
+        for index in first..end {
+            let (field, at) = (self.bodies.fields[index], self.bodies.positions[index]);
+            if self.bodies.members[index].flexible && index + 1 != end && self.types[id].kind == RecordKind::Struct {
+                return Err(self.error(at, "a flexible array member must come last"));
+            }
+            count += 1;
+            if let (Symbol::EMPTY, Shape::Record(inner)) = (field.name, field.ty.shape) {
+                let within = self.types[inner].flattened;
+                (depth, count) = (depth.max(within.0 + 1), count + within.1);
+            }
+            if depth > MAX_NESTING || count > MAX_MEMBERS {
+                return Err(self.error(at, format!("a record may have {MAX_MEMBERS} members, in anonymous members {MAX_NESTING} deep")));
+            }
+            if let Some(name) = self.claim_names(id, field) {
+                return Err(self.error(at, format!("there are two members named '{}'", self.text(name))));
+            }
+        }
+        self.types[id].flattened = (depth, count);
+        Ok(())
+    }
+
+    /// Marks the names that `field` brings into `record`. Returns one that was marked already.
+    fn claim_names(&mut self, record: RecordId, field: Field) -> Option<Symbol> {
+        match (field.name, field.ty.shape) {
+            (Symbol::EMPTY, Shape::Record(inner)) => self.types[inner].fields.clone().find_map(|index| self.claim_names(record, self.types.fields[index])),
+            (Symbol::EMPTY, _) => None,
+            (name, _) => {
+                let owners = &mut self.bodies.owners;
+                if owners.len() <= name.index() {
+                    owners.resize(name.index() + 1024, 0);
+                }
+                (std::mem::replace(&mut owners[name.index()], record.0 + 1) == record.0 + 1).then_some(name)
+            }
+        }
+    }
+
+    /// Spoils every record whose body has begun since there were `first`.
+    pub(super) fn spoil_records(&mut self, first: usize, cause: Cause) {
+        for &id in self.definitions.get(first..).unwrap_or_default() {
+            if let Some(layout @ Ok(_)) = &mut self.types[id].layout {
+                *layout = Err(cause);
+            }
+        }
+    }
+
+    /// `{` member-declaration*, up to the closing brace.
+    fn member_declarations(&mut self) -> Parsed<()> {
+        self.advance();
+        while !matches!(self.token.kind, Kind::CloseBrace | Kind::End) {
+            self.declaration_or_recover(Context::Member);
+        }
+        Ok(())
+    }
+
+    /// member-declaration: static-assertion | specifiers (member-declarator (`,` member-declarator)*)? `;`
+    pub(super) fn member_declaration(&mut self, inherited: Option<Cause>) -> Parsed<()> {
+        let first_record = self.definitions.len();
+        if self.declaration_without_type(self.source.doubt_mark(self.doubts_before_token))? {
+            return Ok(());
+        }
+        let at = self.token.at;
+        let specifiers = self.specifiers(Context::Member)?;
+        if let Some(cause) = specifiers.spoiled.or(inherited) {
+            self.spoil_records(first_record, cause);
+            self.bodies.spoil_innermost(cause);
+        }
+        if matches!(self.token.kind, Kind::Semicolon | Kind::CloseBrace) {
+            self.member_without_name(&specifiers, self.definitions.len() > first_record, at)?;
+        } else {
+            self.member_declarator(&specifiers)?;
+            while self.eat(Kind::Comma) {
+                self.member_declarator(&specifiers)?;
+            }
+        }
+        // Compilers let the last semicolon go.
+        if self.token.kind == Kind::CloseBrace { Ok(()) } else { self.expect(Kind::Semicolon) }
+    }
+
+    /// An anonymous member, or a declaration of nothing.
+    fn member_without_name(&mut self, specifiers: &Specifiers, defines_record: bool, at: Position) -> Parsed<()> {
+        let mut declarator = self.no_declarator();
+        declarator.name.at = at;
+        let id = match specifiers.ty.shape {
+            // A lone unknown word is most likely a macro for some members.
+            Shape::Unknown(cause) => return Err(cause),
+            Shape::Record(id) => id,
+            _ => return Ok(()),
+        };
+        let untagged = defines_record && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
+        if !untagged && !self.source.toolchain.dialect.ms_anonymous_members {
+            if !defines_record {
+                self.warning(at, format!("this declares no member on {}; Microsoft extensions would embed the record", self.target));
+            }
+            return Ok(());
+        }
+        if let (true, Some(holder)) = (untagged, self.bodies.open.last()) {
+            self.types[id].first_use = Some(Use { user: User::MemberOf(holder.id), name: Symbol::EMPTY, indirections: Some(0) });
+        }
+        let mut ty = self.declared_type(specifiers, &mut declarator)?;
+        // GCC drops an anonymous member's attributes, and Clang those of an embedded record and of its typedef.
+        if self.target.is_gcc() {
+            declarator.attributes = declarator.attributes.only_alignas();
+        } else if self.target.is_clang() && !untagged {
+            (ty, declarator.attributes) = (Type::from(ty.shape).named(ty.name), Attributes::default());
+        }
+        self.add_member(&declarator, ty, None);
+        Ok(())
+    }
+
+    /// member-declarator: declarator? (`:` constant-expression)? attribute*
+    fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
+        let mut declarator = if self.token.kind == Kind::Colon { self.no_declarator() } else { self.declarator(Context::Member)? };
+        if let Some(holder) = self.bodies.open.last() {
+            self.note_use(specifiers, &declarator, User::MemberOf(holder.id));
+        }
+        let width = self.eat(Kind::Colon).then(|| (self.token.at, self.constant()));
+        let ty = self.declared_type(specifiers, &mut declarator)?;
+        let width = width.map(|(at, width)| width.map(|width| (at, width))).transpose()?;
+        if self.token.kind == Kind::Word && self.typedef(self.token).is_none() {
+            let word = if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
+            return Err(self.unknown_macro(word));
+        }
+        self.add_member(&declarator, ty, width);
+        Ok(())
+    }
+
+    fn add_member(&mut self, declarator: &Declarator, ty: Type, width: Option<(Position, Result<i128, Cause>)>) {
+        let Declarator { name, attributes, .. } = declarator;
+        let flexible = self.types.flexible_layout(ty, self.target);
+        let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
+            let named = name.symbol != Symbol::EMPTY;
+            let width = width.map(|(at, width)| self.bit_field_width(ty, width?, named, at)).transpose()?;
+            Ok(Member { layout, width, aligned: attributes.object_align(), packed: attributes.packed, named, flexible: flexible.is_some() })
+        });
+        match member {
+            Ok(member) => {
+                self.bodies.fields.push(Field { name: name.symbol, ty });
+                self.bodies.members.push(member);
+                self.bodies.positions.push(name.at);
+            }
+            Err(cause) => self.bodies.spoil_innermost(cause),
+        }
+    }
+
+    fn member_layout(&mut self, ty: Type, name: Token) -> Parsed<padmap_abi::TypeLayout> {
+        match ty.shape {
+            Shape::Function(_) => Err(self.error(name.at, format!("'{}' is a function, which a C record cannot hold", self.text(name.symbol)))),
+            _ => self.layout(ty, name.at),
+        }
+    }
+
+    fn bit_field_width(&mut self, ty: Type, width: i128, named: bool, at: Position) -> Parsed<u32> {
+        let most = match self.types.width(ty, self.target) {
+            // Microsoft lets a `_Bool` bit-field fill its byte.
+            _ if ty.shape == Shape::Scalar(Scalar::Bool) && self.target.abi.microsoft => 8,
+            Some(of_type) => of_type.bits,
+            None => return Err(self.error(at, format!("a bit-field must be an integer, and '{}' is not", self.spell(ty)))),
+        };
+        match u32::try_from(width) {
+            Ok(0) if named => Err(self.error(at, "a bit-field of zero width cannot have a name")),
+            Ok(width) if width <= most => Ok(width),
+            _ => Err(self.error(at, format!("a bit-field of '{}' cannot be {width} bits wide on {}", self.spell(ty), self.target))),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Writes a type as C does.
+
+use padmap_model::Text;
+
+use super::types::{Length, Parameters, Qualifiers, Shape, Type, Types};
+use crate::symbol::{Symbol, Symbols};
+
+/// `typeof` can double a spelling at each step, so a very long one is cut.
+const MAX_LENGTH: usize = 1000;
+
+const QUALIFIER_WORDS: [(Qualifiers, &str); 6] = [
+    (Qualifiers::CONST, "const "),
+    (Qualifiers::VOLATILE, "volatile "),
+    (Qualifiers::RESTRICT, "restrict "),
+    (Qualifiers::ATOMIC, "_Atomic "),
+    (Qualifiers::UNALIGNED, "__unaligned "),
+    (Qualifiers::FAR, "__memx "),
+];
+
+pub struct Speller<'s, 'a> {
+    pub types: &'s Types,
+    pub symbols: &'s Symbols<'a>,
+}
+
+fn push_qualifiers(qualifiers: Qualifiers, out: &mut Text) {
+    for (qualifier, word) in QUALIFIER_WORDS {
+        if qualifiers.has(qualifier) {
+            out.push_str(word);
+        }
+    }
+}
+
+impl Speller<'_, '_> {
+    pub fn spell(&self, ty: Type) -> Text {
+        let mut out = Text::default();
+        self.write(ty, &mut out, 0);
+        out
+    }
+
+    /// The type that `ty` is derived from, unless it is spelled by a name.
+    fn inner(&self, ty: Type) -> Option<Type> {
+        match ty.shape {
+            _ if ty.name != Symbol::EMPTY => None,
+            Shape::Function(id) => Some(self.types[id].result),
+            _ => self.types.pointee(ty),
+        }
+    }
+
+    fn needs_parentheses(&self, pointee: Type) -> bool {
+        pointee.name == Symbol::EMPTY && matches!(pointee.shape, Shape::Array(_) | Shape::Function(_))
+    }
+
+    fn write(&self, ty: Type, out: &mut Text, depth: usize) {
+        if out.len() + depth * 16 > MAX_LENGTH {
+            return out.push_str("...");
+        }
+        self.before_name(ty, out, depth);
+        out.truncate(out.trim_end().len());
+        let mut layer = ty;
+        for _ in 0..MAX_LENGTH {
+            let Some(inner) = self.inner(layer) else { break };
+            self.after_name(layer, inner, out, depth);
+            layer = inner;
+        }
+    }
+
+    /// The base type, and the pointers from the innermost out.
+    fn before_name(&self, ty: Type, out: &mut Text, depth: usize) {
+        let Some(inner) = self.inner(ty) else {
+            push_qualifiers(ty.qualifiers.without(ty.named_qualifiers), out);
+            self.base(ty, out);
+            return out.push(' ');
+        };
+        if depth > MAX_LENGTH / 4 {
+            return out.push_str("... ");
+        }
+        self.before_name(inner, out, depth + 1);
+        if let Shape::Pointer { size, .. } = ty.shape {
+            out.push_str(if self.needs_parentheses(inner) { "(*" } else { "*" });
+            push_qualifiers(ty.qualifiers, out);
+            out.push_str(match size {
+                4 => "__ptr32 ",
+                8 => "__ptr64 ",
+                _ => "",
+            });
+        }
+    }
+
+    fn after_name(&self, ty: Type, inner: Type, out: &mut Text, depth: usize) {
+        match ty.shape {
+            Shape::Array(id) => {
+                out.push('[');
+                if let Length::Known(length) = self.types[id].length {
+                    out.push_str(itoa::Buffer::new().format(length));
+                }
+                out.push(']');
+            }
+            Shape::Function(id) => {
+                out.push('(');
+                let parameters = self.types.parameters_of(id);
+                for (index, parameter) in parameters.iter().enumerate() {
+                    out.push_str(if index == 0 { "" } else { ", " });
+                    self.write(parameter.ty, out, depth + 1);
+                    if out.len() > MAX_LENGTH {
+                        break;
+                    }
+                }
+                out.push_str(match self.types[id].parameters {
+                    Parameters::Listed { variadic: true, .. } if !parameters.is_empty() => ", ...)",
+                    Parameters::Listed { variadic: true, .. } | Parameters::Skipped => "...)",
+                    Parameters::Listed { .. } if parameters.is_empty() => "void)",
+                    _ => ")",
+                });
+            }
+            _ if self.needs_parentheses(inner) => out.push(')'),
+            _ => {}
+        }
+    }
+
+    fn base(&self, ty: Type, out: &mut Text) {
+        let mut tagged = |keyword: &str, tag: Symbol| {
+            out.push_str(keyword);
+            if tag != Symbol::EMPTY {
+                out.push(' ');
+                out.push_str(&self.symbols.text(tag));
+            }
+        };
+        match ty.shape {
+            _ if ty.name != Symbol::EMPTY => out.push_str(&self.symbols.text(ty.name)),
+            Shape::Record(id) => tagged(self.types[id].kind.keyword(), self.types[id].tag),
+            Shape::Enum(id) => tagged("enum", self.types[id].tag),
+            Shape::Void => out.push_str("void"),
+            Shape::Scalar(scalar) => out.push_str(scalar.name()),
+            Shape::Complex(part) => out.extend(["_Complex ", part.name()]),
+            Shape::BitInt { bits, signed } => out.push_str(&format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " })),
+            Shape::Vector { element, size } => out.push_str(&format!("{} vector_size({size})", element.name())),
+            _ => out.push('?'),
+        }
+    }
+}

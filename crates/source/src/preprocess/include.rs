@@ -1,0 +1,144 @@
+//! `#include` and its kin.
+
+use super::header::{DirectiveKind, Header, written_header_name};
+use super::lexer::Lexer;
+use super::library::Found;
+use super::{Frame, Origin, Preprocessor, scan};
+use crate::literal::between_quotes;
+use crate::token::{Kind, Position, Token};
+
+const MAX_INCLUDE_DEPTH: usize = 200;
+/// The most times that files may be entered, in all.
+const MAX_INCLUSIONS: u32 = 1_000_000;
+
+#[derive(Default)]
+pub struct Includes<'a> {
+    /// The input file that is being read.
+    pub input: Option<&'a Header>,
+    /// How many headers deep the line markers of preprocessed input say that we are.
+    pub marked_depth: u32,
+    /// The files that are read only once, by their length.
+    once: foldhash::HashMap<usize, Vec<&'a Header>>,
+    entered: u32,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub(super) fn include(&mut self, kind: DirectiveKind, line: Lexer<'a>) {
+        let at = line.position();
+        let Some((name, quoted)) = self.header_name(line) else {
+            self.directive_error(at, "expected \"FILE\" or <FILE>");
+            return;
+        };
+        let found = match self.search(&name, quoted, kind == DirectiveKind::IncludeNext) {
+            Ok(Some(found)) => found,
+            Ok(None) => return self.missing_header(&name, quoted, at),
+            Err(message) => {
+ self.directive_error(at, &*message);
+ return;
+}
+        };
+        let guarded = found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text[guard]));
+        if guarded.is_some() || self.is_read_once(&found.header) {
+            return;
+        }
+        if self.includers.len() >= MAX_INCLUDE_DEPTH {
+            self.stop(at, format!("headers nest more than {MAX_INCLUDE_DEPTH} deep; does '{name}' include itself?"));
+            return;
+        }
+        let origin = self.library.origin(&found).max(self.frame.origin.min(Origin::System));
+        let directory = found.directory;
+        let header = self.storage.headers.push_get(found.header);
+        if kind == DirectiveKind::Import {
+            self.read_once(header);
+        }
+        self.enter(header, directory, origin, at);
+    }
+
+    fn header_name(&mut self, line: Lexer<'a>) -> Option<(std::borrow::Cow<'a, str>, bool)> {
+        if let Some((name, quoted)) = written_header_name(line.text, line.at) {
+            return Some((String::from_utf8_lossy(name), quoted));
+        }
+        let tokens = self.expanded_line(line);
+        self.computed_header_name(&tokens).map(|(name, quoted)| (name.into(), quoted))
+    }
+
+    fn computed_header_name(&self, tokens: &[Token]) -> Option<(String, bool)> {
+        match tokens.first()?.kind {
+            Kind::String => Some((String::from_utf8_lossy(between_quotes(self.symbols.bytes(tokens[0].symbol))).into_owned(), true)),
+            Kind::Less => Some((self.spell(&tokens[1..tokens.iter().position(|token| token.kind == Kind::Greater)?]), false)),
+            _ => None,
+        }
+    }
+
+    fn search(&self, name: &str, quoted: bool, next: bool) -> Result<Option<Found>, std::sync::Arc<str>> {
+        let frame = &self.frame;
+        let mut found = self.library.find(&self.library.request(name, quoted, next, (frame.header, frame.directory)))?;
+        // Microsoft's compilers also look beside each file that led here.
+        if quoted && self.toolchain.target.abi.microsoft {
+            for includer in self.includers.iter().rev() {
+                if found.is_none() {
+                    found = self.library.find(&self.library.request(name, quoted, next, (includer.header, None)))?;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn has_include(&mut self, operand: &[Token], next: bool, asker: Token) -> Option<bool> {
+        let (name, quoted) = self.computed_header_name(operand)?;
+        let found = !matches!(self.search(&name, quoted, next), Ok(None));
+        if !found && !quoted && self.toolchain.search.lacks_library && self.frame.origin < Origin::System {
+            let cause = self.library_unknown(asker.at, &format!("__has_include(<{name}>)"));
+            self.doubt_declaration(cause);
+        }
+        Some(found)
+    }
+
+    fn missing_header(&mut self, name: &str, quoted: bool, at: Position) {
+        let cause = self.directive_error(at, format!("header '{name}' was not found"));
+        let help = match self.toolchain.search.lacks_library && !quoted {
+            true => format!(
+                "no system headers were found for {}; name them with `-- --sysroot DIR`, or this header's folder with -I DIR",
+                self.toolchain.target.platform.triple
+            ),
+            false => "name its folder with -I DIR; it may define a macro or a pack, so no later record is settled".to_owned(),
+        };
+        self.problems.help(cause, help);
+    }
+
+    /// `#embed` gives a list of bytes, of which only an initialiser's length could matter.
+    pub(super) fn embed(&mut self, line: Lexer<'a>) {
+        let at = line.position();
+        let cause = self.problems.latent(at, "padmap does not read the files that #embed names");
+        self.doubt_declaration(cause);
+    }
+
+    pub(super) fn read_once(&mut self, header: &'a Header) {
+        self.includes.once.entry(header.text.len()).or_default().push(header);
+    }
+
+    fn is_read_once(&self, header: &Header) -> bool {
+        let same_length = self.includes.once.get(&header.text.len());
+        same_length.is_some_and(|headers| headers.iter().any(|once| self.library.is_same_file(once, header)))
+    }
+
+    pub(super) fn enter(&mut self, header: &'a Header, directory: Option<usize>, origin: Origin, at: Position) {
+        self.includes.entered += 1;
+        let Some(base) = self.sources.add(header, origin).filter(|_| self.includes.entered <= MAX_INCLUSIONS) else {
+            self.stop(at, format!("the input includes more than {MAX_INCLUSIONS} files or 4 GiB of text"));
+            return;
+        };
+        // A few small headers are read sooner than a thread starts.
+        if self.includes.entered == 8 {
+            (self.start_reading_ahead)();
+        }
+        self.includers.push(std::mem::replace(&mut self.frame, Frame::new(header, base, directory, origin)));
+        self.skipping.note_header(header.defines_layout_pragma);
+        if let Some(flaw) = &header.flaw {
+            self.stop(Position(base + flaw.at), flaw.message);
+        } else if origin == Origin::Input && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)]) {
+            let cause = self.stop(Position(base + nul as u32), "this is not C source: it holds NUL bytes");
+            self.problems.help(cause, "if it is UTF-16, save it with a byte-order mark or as UTF-8");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+#ifndef __PADMAP_ALTIVEC_H
+#define __PADMAP_ALTIVEC_H
+
+#define vector __vector
+#define pixel __pixel
+
+#endif

@@ -1,0 +1,1 @@
+/* Only functions are declared under this name, and layouts need none of them. */

@@ -1,0 +1,1 @@
+/* Only functions are declared here, and layouts need none of them. */

@@ -1,0 +1,12 @@
+#ifndef __PADMAP_SIGNAL_H
+#define __PADMAP_SIGNAL_H
+
+#if defined __AVR__ || defined __MSP430__
+typedef __padmap_unsettled sig_atomic_t;
+#else
+typedef int sig_atomic_t;
+#endif
+typedef __padmap_unsettled sigset_t;
+#pragma padmap unsettled NSIG _NSIG SIGABRT SIGFPE SIGILL SIGINT SIGSEGV SIGTERM
+
+#endif

@@ -1,0 +1,131 @@
+//! The macros that a compiler defines before it reads a file.
+
+use std::fmt::Write;
+
+use padmap_abi::{Compiler, Target, Version};
+
+use super::Dialect;
+use super::flags::Flags;
+use super::recorded::Row;
+
+/// The starts of the macros that a choice of CPU may define.
+const CPU_MACROS: &[&str] = &[
+    "__SSE", "__SSSE", "__AVX", "__AMX", "__FMA", "__BMI", "__AES", "__PCLMUL", "__POPCNT", "__LZCNT", "__F16C", "__MMX", "__SHA",
+    "__ARM_ARCH_", "__ARM_FEATURE_", "__ARM_NEON", "__ARM_FP", "__thumb", "__AVR_", "__riscv_", "_ARCH_PWR", "__VSX", "__ALTIVEC",
+    "__VX__", "__mcoldfire", "__MSP430",
+];
+
+/// The macros as directives, and the flags whose effect is unknown with the macros at stake.
+pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (String, Vec<(String, String)>) {
+    let row = Row::nearest(target);
+    let mut text = String::with_capacity(1 << 15);
+    let mut unsettled = Vec::new();
+    if target.compiler == Compiler::Msvc {
+        msvc(target, flags, &mut text);
+        return (text, unsettled);
+    }
+    text.extend(row.macros());
+    if !target.platform.checked {
+        text = ia64(&text);
+    }
+    if !target.has_checked_version() {
+        version(target, &mut text);
+    }
+
+    if flags.standard.is_some() || !target.has_checked_version() {
+        let year = match dialect.standard {
+            2017 if target.platform.checked_version(target.compiler).major < 8 => "11".to_owned(),
+            2023 => "2x".to_owned(),
+            year => format!("{:02}", year % 100),
+        };
+        text.extend(row.flag_macros(&format!("-std={}{year}", if dialect.gnu { "gnu" } else { "c" })));
+        if dialect.is_c23() && target.is_gcc() && target.version.major >= 15 {
+            text.push_str("#define __STDC_VERSION__ 202311L\n");
+        }
+    }
+    for flag in effective(&flags.others) {
+        let mut sections = row.flag_macros(flag).peekable();
+        if sections.peek().is_some() {
+            text.extend(sections);
+        } else if ["-march=", "-mcpu=", "-mfpu=", "-mmcu="].iter().any(|prefix| flag.starts_with(prefix)) {
+            unsettled.extend(CPU_MACROS.iter().map(|&prefix| (flag.to_owned(), prefix.to_owned())));
+        } else if let Some(feature) = flag.strip_prefix("-m").filter(|feature| !feature.starts_with("no-")) {
+            unsettled.push((flag.to_owned(), format!("__{}__", feature.to_uppercase().replace(['.', '-'], "_"))));
+        }
+    }
+    (text, unsettled)
+}
+
+/// The flags that no later flag overrides, a choice of CPU first, since single features refine it.
+fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
+    fn subject(flag: &str) -> String {
+        let subject = flag.split('=').next().unwrap_or(flag).replacen("no-", "", 1).replace("unsigned", "signed").to_lowercase();
+        match &*subject {
+            "-fpie" => "-fpic".to_owned(),
+            "-fhosted" => "-ffreestanding".to_owned(),
+            "-marm" => "-mthumb".to_owned(),
+            _ if flag.starts_with("-O") => "-O".to_owned(),
+            _ => subject,
+        }
+    }
+    let mut seen = foldhash::HashSet::default();
+    let relevant = flags.iter().rev().filter(|flag| ["-m", "-f", "-O", "-p", "-u"].iter().any(|prefix| flag.starts_with(prefix)));
+    let mut kept: Vec<&str> = relevant.copied().filter(|flag| seen.insert(subject(flag))).collect();
+    kept.reverse();
+    kept.sort_by_key(|flag| !flag.starts_with("-march=") && !flag.starts_with("-mcpu="));
+    kept
+}
+
+/// The last definition of `name` in `directives`, unless it is undefined after that.
+pub(super) fn value<'t>(directives: &'t str, name: &str) -> Option<&'t str> {
+    let mut lines = directives.lines().rev().map(|line| line.splitn(3, ' '));
+    lines.find_map(|mut words| Some((words.next()?, words.next()?, words.next())).filter(|found| found.1 == name))?.2
+}
+
+fn version(target: &Target, text: &mut String) {
+    let Version { major, minor, patch } = target.version;
+    let names = match target.compiler {
+        Compiler::Gcc => ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"],
+        _ => ["__clang_major__", "__clang_minor__", "__clang_patchlevel__"],
+    };
+    for (name, number) in names.iter().zip([major, minor, patch]) {
+        let _ = writeln!(text, "#define {name} {number}");
+    }
+}
+
+/// From Microsoft's page "Predefined macros".
+fn msvc(target: &Target, flags: &Flags, text: &mut String) {
+    let Version { major, minor, patch } = target.version;
+    let mut define = |name: &str, value: &dyn std::fmt::Display| text.push_str(&format!("#define {name} {value}\n"));
+    define("_MSC_VER", &(major * 100 + minor));
+    define("_MSC_FULL_VER", &format_args!("{major}{minor:02}{patch:05}"));
+    define("_INTEGRAL_MAX_BITS", &64);
+    for name in ["_MSC_BUILD", "_MSC_EXTENSIONS", "_WIN32", "_MT", "__STDC_HOSTED__"] {
+        define(name, &1);
+    }
+    let of_cpu: &[(&str, u32)] = match target.platform.cpu() {
+        "x86_64" => &[("_WIN64", 1), ("_M_X64", 100), ("_M_AMD64", 100)],
+        "aarch64" => &[("_WIN64", 1), ("_M_ARM64", 1)],
+        _ => &[("_M_IX86", 600), ("_M_IX86_FP", 2)],
+    };
+    for (name, value) in of_cpu {
+        define(name, value);
+    }
+    if !target.abi.char_is_signed {
+        define("_CHAR_UNSIGNED", &1);
+    }
+    // Only `/std:` brings the conforming preprocessor, and with it a standard's number.
+    let standard = flags.standard.map(|(year, _)| if year <= 2011 { "201112L" } else { "201710L" });
+    define("_MSVC_TRADITIONAL", &u8::from(standard.is_none()));
+    if let Some(standard) = standard {
+        define("__STDC_VERSION__", &standard);
+    }
+}
+
+/// IA-64 Linux has the types of x86-64 Linux, so it takes those macros and its own names.
+fn ia64(x86_64: &str) -> String {
+    let of_x86 = ["x86", "amd64", "k8", "SSE", "MMX", "FXSR", "SEG_", "HLE", "code_model", "FLT16", "__DEC", "pie", "PIE"];
+    let shared = x86_64.lines().filter(|line| line.contains("DECIMAL_DIG") || !of_x86.iter().any(|word| line.contains(word)));
+    let own = ["#define __ia64 1", "#define __ia64__ 1", "#define __itanium__ 1", "#define _LONGLONG 1"];
+    shared.chain(own).flat_map(|line| [line, "\n"]).collect()
+}
