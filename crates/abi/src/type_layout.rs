@@ -121,7 +121,9 @@ impl Target {
             _ => Mode::Other,
         };
         let mut layout = TypeLayout { scalar_size: size as u8, ..TypeLayout::new(size.into(), align, mode) };
-        if abi.prefers_natural_align && (double || matches!(scalar, Scalar::LongLong | Scalar::UnsignedLongLong)) {
+        if abi.prefers_natural_align
+            && (double || matches!(scalar, Scalar::LongLong | Scalar::UnsignedLongLong))
+        {
             layout.preferred_align = size;
         }
         layout
@@ -209,7 +211,9 @@ impl Target {
         }
         match value.size {
             0 => TypeLayout::new(1, value.align, value.mode),
-            size if lock_free => TypeLayout::new(size.next_power_of_two(), size.next_power_of_two() as u32, value.mode),
+            size if lock_free => {
+                TypeLayout::new(size.next_power_of_two(), size.next_power_of_two() as u32, value.mode)
+            }
             size => TypeLayout::new(size, value.align, value.mode),
         }
     }
@@ -268,6 +272,11 @@ impl Target {
     /// The layout of an enum that carries an alignment.
     pub fn realigned_enum(&self, layout: TypeLayout, align: u32) -> TypeLayout {
         match self.compiler {
+            // GCC 5 obeys it and pads the enum; later releases ignore it.
+            Compiler::Gcc if self.version.major == 5 && align > layout.align => TypeLayout {
+                size: layout.size.next_multiple_of(align.into()),
+                ..self.realigned(layout, align)
+            },
             Compiler::Gcc => layout,
             Compiler::Clang => TypeLayout { natural_align: align, ..self.realigned(layout, align) },
             Compiler::Msvc => self.realigned(layout, align),

@@ -17,9 +17,20 @@ pub enum Scope {
 
 /// padmap's layouts, which must come with no error.
 pub fn layouts(target: Target, flags: &[String], source: &[u8], scope: Scope) -> Result<Layouts> {
-    let options = Options { target: Some(target), flags: flags.to_vec(), all: scope == Scope::WithSystemHeaders, ..Options::default() };
+    let options = Options {
+        target: Some(target),
+        flags: flags.to_vec(),
+        all: scope == Scope::WithSystemHeaders,
+        ..Options::default()
+    };
     let report = padmap::show(vec![Input::text("input.c", source)], &options)?;
-    let errors: Vec<_> = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).take(5).map(ToString::to_string).collect();
+    let errors: Vec<_> = report
+        .diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error())
+        .take(5)
+        .map(ToString::to_string)
+        .collect();
     ensure!(errors.is_empty(), "padmap refuses on {target}:\n{}", errors.join("\n"));
     Ok(report.layouts)
 }
@@ -27,10 +38,19 @@ pub fn layouts(target: Target, flags: &[String], source: &[u8], scope: Scope) ->
 pub fn same_lines(target: Target, ours: &[String], theirs: &[String]) -> Result<()> {
     let differing: Vec<_> = ours.iter().zip(theirs).filter(|(ours, theirs)| ours != theirs).collect();
     if !differing.is_empty() {
-        let shown: String = differing.iter().take(3).map(|(ours, theirs)| format!("\n  padmap    {ours}\n  compiler  {theirs}")).collect();
+        let shown: String = differing
+            .iter()
+            .take(3)
+            .map(|(ours, theirs)| format!("\n  padmap    {ours}\n  compiler  {theirs}"))
+            .collect();
         bail!("{} of {} records differ on {target}{shown}", differing.len(), ours.len());
     }
-    ensure!(ours.len() == theirs.len(), "padmap has {} records on {target}, and the compiler {}", ours.len(), theirs.len());
+    ensure!(
+        ours.len() == theirs.len(),
+        "padmap has {} records on {target}, and the compiler {}",
+        ours.len(),
+        theirs.len()
+    );
     Ok(())
 }
 
@@ -42,7 +62,10 @@ pub fn against(compiler: &RealCompiler, flags: &[String], source: &[u8], scope: 
     if scope == Scope::WithSystemHeaders {
         let listed: HashSet<&str> = layouts.records().filter_map(|record| record.name.as_deref()).collect();
         let preprocessed = compiler.run(&[flags, &words("-E")].concat(), source)?;
-        let missed: Vec<_> = tags_defined(&String::from_utf8_lossy(&preprocessed)).into_iter().filter(|tag| !listed.contains(&**tag)).collect();
+        let missed: Vec<_> = tags_defined(&String::from_utf8_lossy(&preprocessed))
+            .into_iter()
+            .filter(|tag| !listed.contains(&**tag))
+            .collect();
         ensure!(missed.is_empty(), "padmap does not list {missed:?} on {}", compiler.target);
     }
     Ok(ours.len())
@@ -56,7 +79,10 @@ fn tags_defined(preprocessed: &str) -> Vec<String> {
     let mut last = ["", "", ""];
     for line in preprocessed.lines() {
         if line.trim_start().starts_with('#') {
-            in_own_header = line.split('"').nth(1).map_or(in_own_header, |path| path.contains("/lib/gcc") && !path.contains("/../") || path.contains("/lib/clang/"));
+            in_own_header =
+                line.split('"').nth(1).filter(|_| line.starts_with("# ")).map_or(in_own_header, |path| {
+                    path.contains("/lib/gcc") && !path.contains("/../") || path.contains("/lib/clang/")
+                });
             continue;
         }
         for token in tokens(line) {
@@ -87,7 +113,14 @@ fn tokens(mut line: &str) -> impl Iterator<Item = &str> {
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let mut escaped = true;
         let length = match first {
-            '"' | '\'' => line.find(|c| !std::mem::replace(&mut escaped, false) && { escaped = c == '\\'; c == first }).map_or(line.len(), |end| end + 1),
+            '"' | '\'' => line
+                .find(|c| {
+                    !std::mem::replace(&mut escaped, false) && {
+                        escaped = c == '\\';
+                        c == first
+                    }
+                })
+                .map_or(line.len(), |end| end + 1),
             _ if is_word(first) => line.find(|c| !is_word(c)).unwrap_or(line.len()),
             _ => first.len_utf8(),
         };
@@ -99,7 +132,8 @@ fn tokens(mut line: &str) -> impl Iterator<Item = &str> {
 
 /// Fails with every error among `results`; else gives the sum of their counts.
 pub fn all_pass(results: Vec<Result<usize>>) -> Result<usize> {
-    let errors: Vec<_> = results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
+    let errors: Vec<_> =
+        results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
     ensure!(errors.is_empty(), "{} of {} checks fail\n{}", errors.len(), results.len(), errors.join("\n"));
     Ok(results.into_iter().flatten().sum())
 }

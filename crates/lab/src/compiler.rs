@@ -64,9 +64,16 @@ impl RealCompiler {
         std::fs::write(&input, source)?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).args(flags).arg("-w").arg(&input).arg("-o").arg(&output);
-        let done = command.output().with_context(|| format!("cannot run {}; .ci/run lists the packages", self.command[0]))?;
+        let done = command
+            .output()
+            .with_context(|| format!("cannot run {}; .ci/run lists the packages", self.command[0]))?;
         if !done.status.success() {
-            return Ok(Err(String::from_utf8_lossy(&done.stderr).lines().filter(|line| line.contains("error")).take(3).collect::<Vec<_>>().join("\n")));
+            return Ok(Err(String::from_utf8_lossy(&done.stderr)
+                .lines()
+                .filter(|line| line.contains("error"))
+                .take(3)
+                .collect::<Vec<_>>()
+                .join("\n")));
         }
         Ok(Ok(std::fs::read(&output).unwrap_or_default()))
     }
@@ -90,7 +97,9 @@ impl RealCompiler {
 /// From lines such as `.global .b8 name[40] = {1, 2};`.
 fn ptx_data(text: &str) -> Result<Vec<u8>> {
     let mut data = Vec::new();
-    for (declaration, values) in text.lines().filter(|line| line.contains(".b8 ")).filter_map(|line| line.split_once("] = {")) {
+    for (declaration, values) in
+        text.lines().filter(|line| line.contains(".b8 ")).filter_map(|line| line.split_once("] = {"))
+    {
         let end = data.len() + declaration.rsplit('[').next().unwrap_or_default().parse::<usize>()?;
         for value in values.trim_end_matches("};").split(", ") {
             data.push(value.parse()?);

@@ -21,17 +21,35 @@ pub fn including(headers: &str) -> String {
 }
 
 pub fn gtk() -> Result<HeaderSet> {
-    let done = Command::new("pkg-config").args(["--cflags", "gtk+-3.0"]).output().context("cannot run pkg-config")?;
+    let done = Command::new("pkg-config")
+        .args(["--cflags", "gtk+-3.0"])
+        .output()
+        .context("cannot run pkg-config")?;
     ensure!(done.status.success(), "GTK 3's headers are not installed");
-    Ok(HeaderSet { name: "gtk", triple: LINUX, source: including("gtk/gtk.h"), flags: words(&String::from_utf8(done.stdout)?) })
+    Ok(HeaderSet {
+        name: "gtk",
+        triple: LINUX,
+        source: including("gtk/gtk.h"),
+        flags: words(&String::from_utf8(done.stdout)?),
+    })
 }
 
 pub fn vulkan() -> HeaderSet {
-    HeaderSet { name: "vulkan", triple: LINUX, source: including("vulkan/vulkan.h"), flags: words("-DVK_ENABLE_BETA_EXTENSIONS") }
+    HeaderSet {
+        name: "vulkan",
+        triple: LINUX,
+        source: including("vulkan/vulkan.h"),
+        flags: words("-DVK_ENABLE_BETA_EXTENSIONS"),
+    }
 }
 
 pub fn windows() -> HeaderSet {
-    HeaderSet { name: "windows", triple: "x86_64-pc-windows-gnu", source: including("windows.h"), flags: Vec::new() }
+    HeaderSet {
+        name: "windows",
+        triple: "x86_64-pc-windows-gnu",
+        source: including("windows.h"),
+        flags: Vec::new(),
+    }
 }
 
 pub fn ten_lines() -> HeaderSet {
@@ -42,8 +60,12 @@ pub fn ten_lines() -> HeaderSet {
 
 /// With the flags that the kernel's own build gives a module, less those for warnings.
 pub fn kernel(headers: &str) -> Result<HeaderSet> {
-    let folders = std::fs::read_dir("/usr/src")?.filter_map(|entry| entry.ok()?.path().into_os_string().into_string().ok());
-    let own = folders.filter(|path| path.contains("linux-headers-") && path.ends_with("-amd64")).max().context("no kernel headers are installed")?;
+    let folders = std::fs::read_dir("/usr/src")?
+        .filter_map(|entry| entry.ok()?.path().into_os_string().into_string().ok());
+    let own = folders
+        .filter(|path| path.contains("linux-headers-") && path.ends_with("-amd64"))
+        .max()
+        .context("no kernel headers are installed")?;
     let common = own.replace("-amd64", "-common");
     ensure!(Path::new(&common).is_dir(), "{common} is missing");
     let flags = format!(

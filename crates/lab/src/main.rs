@@ -51,9 +51,14 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Record => RealCompiler::all().par_iter().try_for_each(|compiler| {
-            Ok(std::fs::write(recorded::path(compiler.target), recorded::measured(compiler)?.join("\n") + "\n")?)
+            Ok(std::fs::write(
+                recorded::path(compiler.target),
+                recorded::measured(compiler)?.join("\n") + "\n",
+            )?)
         }),
-        Command::RecordMacros => predefined::files()?.into_iter().try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
+        Command::RecordMacros => predefined::files()?
+            .into_iter()
+            .try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
         Command::Random { target, seed, count, print, flags } => {
             let mut compilers = RealCompiler::all();
             compilers.retain(|compiler| target.is_empty() || target.contains(&compiler.target));
@@ -68,11 +73,22 @@ fn main() -> Result<()> {
         }
         Command::Check { file, target, mut flags } => {
             flags.push(format!("-iquote{}", std::path::absolute(&file)?.with_file_name("").display()));
-            println!("{} records agree", check::against(&RealCompiler::named(&target)?, &flags, &std::fs::read(file)?, Scope::WithSystemHeaders)?);
+            println!(
+                "{} records agree",
+                check::against(
+                    &RealCompiler::named(&target)?,
+                    &flags,
+                    &std::fs::read(file)?,
+                    Scope::WithSystemHeaders
+                )?
+            );
             Ok(())
         }
         Command::Bench { runs } => {
-            let built = Process::new(env!("CARGO")).args(["build", "--release", "--quiet", "-p", "padmap"]).current_dir(in_workspace("")).status()?;
+            let built = Process::new(env!("CARGO"))
+                .args(["build", "--release", "--quiet", "-p", "padmap"])
+                .current_dir(in_workspace(""))
+                .status()?;
             ensure!(built.success(), "padmap does not build");
             bench::run(&in_workspace("target/release/padmap"), runs)
         }

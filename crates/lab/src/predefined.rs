@@ -21,7 +21,8 @@ const X86_FEATURES: &str = "mmx sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 avx avx2 
 const X86_CPUS: &str = "x86-64 x86-64-v2 x86-64-v3 x86-64-v4 i386 i486 i586 i686 pentium4 core2 nehalem sandybridge haswell skylake \
     skylake-avx512 icelake-server znver1 znver2 znver3";
 const ARM_CPUS: &str = "m0 m0plus m1 m3 m4 m7 m23 m33 m55 r4 r5 a5 a7 a8 a9 a15 a53 a55 a72 a76";
-const ARM_ARCHITECTURES: &str = "v4t v5te v6 v6-m v6s-m v7-a v7-r v7-m v7e-m v8-a v8.1-a v8.2-a v8-m.base v8-m.main";
+const ARM_ARCHITECTURES: &str =
+    "v4t v5te v6 v6-m v6s-m v7-a v7-r v7-m v7e-m v8-a v8.1-a v8.2-a v8-m.base v8-m.main";
 const AVR_DEVICES: &str = "atmega8 atmega16 atmega32 atmega48 atmega88 atmega168 atmega328 atmega328p atmega32u4 atmega644p atmega128 \
     atmega1280 atmega1284p atmega2560 attiny13 attiny45 attiny84 attiny85 attiny2313 atxmega128a1";
 
@@ -31,17 +32,27 @@ pub fn data_file(name: &str) -> PathBuf {
 
 /// Each flag, after the flags without which it would have no effect or be refused.
 fn flags(compiler: &RealCompiler) -> Vec<(&'static str, String)> {
-    let each = |before: &'static str, prefix: &str, list: &str| words(list).into_iter().map(|word| (before, format!("{prefix}{word}"))).collect::<Vec<_>>();
-    let mut flags = [each("", "-std=c", STANDARDS), each("", "-std=gnu", STANDARDS), each("", "", COMMON_FLAGS)].concat();
+    let each = |before: &'static str, prefix: &str, list: &str| {
+        words(list).into_iter().map(|word| (before, format!("{prefix}{word}"))).collect::<Vec<_>>()
+    };
+    let mut flags =
+        [each("", "-std=c", STANDARDS), each("", "-std=gnu", STANDARDS), each("", "", COMMON_FLAGS)].concat();
     flags.extend(match compiler.target.platform.cpu() {
-        "x86_64" | "i686" => {
-            [each("", "-m", X86_FEATURES), each("-march=icelake-server", "-mno-", X86_FEATURES), each("", "-march=", X86_CPUS), each("", "", "-municode")].concat()
-        }
+        "x86_64" | "i686" => [
+            each("", "-m", X86_FEATURES),
+            each("-march=icelake-server", "-mno-", X86_FEATURES),
+            each("", "-march=", X86_CPUS),
+            each("", "", "-municode"),
+        ]
+        .concat(),
         "avr" => each("", "-mmcu=", AVR_DEVICES),
-        cpu if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") => {
-            [each("", "-mcpu=cortex-", ARM_CPUS), each("", "-march=arm", ARM_ARCHITECTURES), each("", "-m", "thumb arm float-abi=soft"),
-             each("-march=armv7-a -mfpu=vfpv3-d16 -mfloat-abi=soft", "-mfloat-abi=", "hard softfp")].concat()
-        }
+        cpu if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") => [
+            each("", "-mcpu=cortex-", ARM_CPUS),
+            each("", "-march=arm", ARM_ARCHITECTURES),
+            each("", "-m", "thumb arm float-abi=soft"),
+            each("-march=armv7-a -mfpu=vfpv3-d16 -mfloat-abi=soft", "-mfloat-abi=", "hard softfp"),
+        ]
+        .concat(),
         _ => Vec::new(),
     });
     flags
@@ -49,12 +60,23 @@ fn flags(compiler: &RealCompiler) -> Vec<(&'static str, String)> {
 
 /// Each macro's whole `#define` line, by its name; `None` if the compiler refuses the flags.
 fn macros(compiler: &RealCompiler, flags: &str) -> Result<Option<BTreeMap<String, String>>> {
-    let Ok(output) = compiler.try_run(&words(&format!("-nostdinc -dM -E {flags}")), b"")? else { return Ok(None) };
+    let Ok(output) = compiler.try_run(&words(&format!("-nostdinc -dM -E {flags}")), b"")? else {
+        return Ok(None);
+    };
     let named = |line: &str| Some((line.split([' ', '(']).nth(1)?.to_owned(), line.trim_end().to_owned()));
     // GCC 5 lists these as macros, though they are built in; versions' texts name the package's build.
     let kept = |(name, _): &(String, String)| !name.starts_with("__has_include");
     let plain_version = |(name, line): (String, String)| match &*name {
-        "__VERSION__" | "__clang_version__" => (name, line.replace("Debian ", "").split(" (").next().unwrap_or_default().trim_end_matches('"').to_owned() + "\""),
+        "__VERSION__" | "__clang_version__" => (
+            name,
+            line.replace("Debian ", "")
+                .split(" (")
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches('"')
+                .to_owned()
+                + "\"",
+        ),
         _ => (name, line),
     };
     Ok(Some(String::from_utf8(output)?.lines().filter_map(named).filter(kept).map(plain_version).collect()))
@@ -70,12 +92,19 @@ fn flag_lines(compiler: &RealCompiler) -> Result<Lines> {
         if !bases.contains_key(before) {
             bases.insert(before, macros(compiler, before)?);
         }
-        let (Some(base), Some(changed)) = (&bases[before], macros(compiler, &format!("{before} {flag}"))?) else { continue };
-        let removed = base.keys().filter(|name| !changed.contains_key(*name)).map(|name| format!("#undef {name}"));
-        let added = changed.iter().filter(|(name, line)| base.get(*name) != Some(line)).map(|(_, line)| line.clone());
+        let (Some(base), Some(changed)) = (&bases[before], macros(compiler, &format!("{before} {flag}"))?)
+        else {
+            continue;
+        };
+        let removed =
+            base.keys().filter(|name| !changed.contains_key(*name)).map(|name| format!("#undef {name}"));
+        let added =
+            changed.iter().filter(|(name, line)| base.get(*name) != Some(line)).map(|(_, line)| line.clone());
         let delta: Vec<_> = removed.chain(added).collect();
         // An empty line says that the flag was tried.
-        lines.extend(delta.iter().cloned().chain(delta.is_empty().then(String::new)).map(|line| (flag.clone(), line)));
+        lines.extend(
+            delta.iter().cloned().chain(delta.is_empty().then(String::new)).map(|line| (flag.clone(), line)),
+        );
     }
     Ok(lines)
 }
@@ -87,7 +116,9 @@ fn questions() -> Result<BTreeSet<(String, String)>> {
     for line in std::fs::read_to_string(data_file("features.txt"))?.lines() {
         match line.strip_prefix('@') {
             Some(heading) => query = heading.rsplit(' ').next().unwrap_or_default().to_owned(),
-            None => drop(questions.insert((query.clone(), line.split(' ').next().unwrap_or_default().to_owned()))),
+            None => {
+                drop(questions.insert((query.clone(), line.split(' ').next().unwrap_or_default().to_owned())))
+            }
         }
     }
     Ok(questions)
@@ -99,10 +130,15 @@ fn feature_lines(compiler: &RealCompiler, questions: &BTreeSet<(String, String)>
     let asked = questions.iter().filter(|(_, name)| compiler.target.version.major > 5 || !name.contains(':'));
     for (query, name) in asked {
         let standard = if query == "__has_c_attribute" { "1" } else { &format!("!defined {name}") };
-        writeln!(source, "#if defined {query} && {standard}\n#if {query}({name})\n\"{query} {name}\" {}\n#endif\n#endif", match &**query {
-            "__has_attribute" | "__has_c_attribute" if compiler.target.version.major > 5 => format!("{query}({name})"),
-            _ => "1".to_owned(),
-        })?;
+        writeln!(
+            source,
+            "#if defined {query} && {standard}\n#if {query}({name})\n\"{query} {name}\" {}\n#endif\n#endif",
+            match &**query {
+                "__has_attribute" | "__has_c_attribute" if compiler.target.version.major > 5 =>
+                    format!("{query}({name})"),
+                _ => "1".to_owned(),
+            }
+        )?;
     }
     let output = String::from_utf8(compiler.run(&words("-nostdinc -E -P"), source.as_bytes())?)?;
     let line = |line: &str| {
@@ -125,7 +161,9 @@ fn sections(by_target: Vec<Lines>) -> String {
         *sections.entry((label, targets)).or_default() += &format!("{line}\n");
     }
     let section = |((label, targets), lines): ((String, Vec<usize>), String)| {
-        let range = |run: &[usize]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
+        let range = |run: &[usize]| {
+            if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
+        };
         let ranges: Vec<_> = targets.chunk_by(|a, b| a + 1 == *b).map(range).collect();
         format!("{}\n{lines}", format!("@{} {label}", ranges.join(",")).trim_end())
     };
@@ -135,9 +173,12 @@ fn sections(by_target: Vec<Lines>) -> String {
 /// Each data file's name, and what the installed compilers say that it should hold.
 pub fn files() -> Result<Vec<(&'static str, String)>> {
     let compilers = RealCompiler::all();
-    let each = |lines: &(dyn Fn(&RealCompiler) -> Result<Lines> + Sync)| compilers.par_iter().map(lines).collect::<Result<_>>().map(sections);
+    let each = |lines: &(dyn Fn(&RealCompiler) -> Result<Lines> + Sync)| {
+        compilers.par_iter().map(lines).collect::<Result<_>>().map(sections)
+    };
     let own_macros = |compiler: &RealCompiler| {
-        let macros = macros(compiler, "")?.ok_or_else(|| anyhow::anyhow!("the compiler for {} does not run", compiler.target))?;
+        let macros = macros(compiler, "")?
+            .ok_or_else(|| anyhow::anyhow!("the compiler for {} does not run", compiler.target))?;
         Ok(macros.into_values().map(|line| (String::new(), line)).collect())
     };
     let questions = questions()?;

@@ -12,8 +12,15 @@ use crate::compiler::RealCompiler;
 const MAGIC: &[u8] = b"\xF0PaDmAp\x0F";
 
 /// One record as a line: `struct S: 8/4 tag@0+8 on@8+1`, with members' offsets and sizes in bits.
-fn line(name: &str, size: u64, align: u64, members: impl Iterator<Item = (impl std::fmt::Display, u64, u64)>) -> String {
-    members.fold(format!("{name}: {size}/{align}"), |line, (name, offset, size)| format!("{line} {name}@{offset}+{size}"))
+fn line(
+    name: &str,
+    size: u64,
+    align: u64,
+    members: impl Iterator<Item = (impl std::fmt::Display, u64, u64)>,
+) -> String {
+    members.fold(format!("{name}: {size}/{align}"), |line, (name, offset, size)| {
+        format!("{line} {name}@{offset}+{size}")
+    })
 }
 
 /// The records that C can name, each with that name.
@@ -28,20 +35,32 @@ fn member_name(field: &Field) -> &str {
 /// padmap's answer, a line for each record.
 pub fn computed(layouts: &Layouts) -> Vec<String> {
     let describe = |(name, record): (&str, &Record)| {
-        let members = layouts.members(record).into_iter().map(|(offset, field)| (member_name(field), offset, field.bit_size));
+        let members = layouts
+            .members(record)
+            .into_iter()
+            .map(|(offset, field)| (member_name(field), offset, field.bit_size));
         line(name, record.size, record.align.into(), members)
     };
     nameable(layouts).map(describe).collect()
 }
 
 /// The compiler's answer in the same form. `layouts` supplies names only.
-pub fn measured(compiler: &RealCompiler, flags: &[String], source: &[u8], layouts: &Layouts) -> Result<Vec<String>> {
+pub fn measured(
+    compiler: &RealCompiler,
+    flags: &[String],
+    source: &[u8],
+    layouts: &Layouts,
+) -> Result<Vec<String>> {
     let data = compiler.data(flags, &[source, probe_source(layouts)?.as_bytes()].concat())?;
-    let number = |bytes: &[u8], index: usize| bytes[4 * index..][..4].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte));
+    let number = |bytes: &[u8], index: usize| {
+        bytes[4 * index..][..4].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
+    };
     let blocks = memchr::memmem::find_iter(&data, MAGIC).map(|at| &data[at + MAGIC.len()..]);
     let blocks: HashMap<u64, &[u8]> = blocks.map(|block| (number(block, 0), block)).collect();
     let mut ids = 0..;
-    let mut next_block = || ids.next().and_then(|id| blocks.get(&id).copied()).context("a probe is missing from the object file");
+    let mut next_block = || {
+        ids.next().and_then(|id| blocks.get(&id).copied()).context("a probe is missing from the object file")
+    };
 
     let big_endian = number(next_block()?, 1) != 0;
     let mut lines = Vec::new();
@@ -50,12 +69,21 @@ pub fn measured(compiler: &RealCompiler, flags: &[String], source: &[u8], layout
         let (size, align) = (number(numbers, 1), number(numbers, 2));
         let mut members = Vec::new();
         for (index, (_, field)) in layouts.members(record).into_iter().enumerate() {
-            let (mut offset, mut bits) = (8 * number(numbers, 3 + 2 * index), 8 * number(numbers, 4 + 2 * index));
+            let (mut offset, mut bits) =
+                (8 * number(numbers, 3 + 2 * index), 8 * number(numbers, 4 + 2 * index));
             if field.bitfield {
                 let block = next_block()?;
                 let image = &block[number(block, 1) as usize - MAGIC.len()..][..size as usize];
-                let first = image.iter().position(|&byte| byte != 0).with_context(|| format!("{name} has no bit set"))?;
-                offset = 8 * first as u64 + u64::from(if big_endian { image[first].leading_zeros() } else { image[first].trailing_zeros() });
+                let first = image
+                    .iter()
+                    .position(|&byte| byte != 0)
+                    .with_context(|| format!("{name} has no bit set"))?;
+                offset = 8 * first as u64
+                    + u64::from(if big_endian {
+                        image[first].leading_zeros()
+                    } else {
+                        image[first].trailing_zeros()
+                    });
                 bits = image.iter().map(|byte| u64::from(byte.count_ones())).sum();
             }
             members.push((member_name(field), offset, bits));
@@ -68,24 +96,40 @@ pub fn measured(compiler: &RealCompiler, flags: &[String], source: &[u8], layout
 fn probe_source(layouts: &Layouts) -> Result<String> {
     let mut text = String::from("\n\n");
     // A header may go on to define a macro with a member's name.
-    let members = nameable(layouts).flat_map(|(_, record)| layouts.members(record)).map(|(_, field)| member_name(field));
-    let in_names = nameable(layouts).flat_map(|(name, _)| name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'));
-    for word in members.chain(in_names).filter(|word| !word.is_empty() && !word.starts_with(|c: char| c.is_ascii_digit())).collect::<BTreeSet<_>>() {
+    let members = nameable(layouts)
+        .flat_map(|(_, record)| layouts.members(record))
+        .map(|(_, field)| member_name(field));
+    let in_names = nameable(layouts)
+        .flat_map(|(name, _)| name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'));
+    for word in members
+        .chain(in_names)
+        .filter(|word| !word.is_empty() && !word.starts_with(|c: char| c.is_ascii_digit()))
+        .collect::<BTreeSet<_>>()
+    {
         if word != "defined" {
             writeln!(text, "#undef {word}")?;
         }
     }
     let magic: Vec<_> = MAGIC.iter().map(u8::to_string).collect();
     writeln!(text, "#define PADMAP_BYTE(n, shift) (unsigned char)((unsigned long)(n) >> shift)")?;
-    writeln!(text, "#define PADMAP_N(n) PADMAP_BYTE(n, 0), PADMAP_BYTE(n, 8), PADMAP_BYTE(n, 16), PADMAP_BYTE(n, 24)")?;
+    writeln!(
+        text,
+        "#define PADMAP_N(n) PADMAP_BYTE(n, 0), PADMAP_BYTE(n, 8), PADMAP_BYTE(n, 16), PADMAP_BYTE(n, 24)"
+    )?;
     writeln!(text, "#define PADMAP_ID(n) {}, PADMAP_N(n)", magic.join(", "))?;
-    writeln!(text, "unsigned char padmap_0[] = {{ PADMAP_ID(0), PADMAP_N(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) }};")?;
+    writeln!(
+        text,
+        "unsigned char padmap_0[] = {{ PADMAP_ID(0), PADMAP_N(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) }};"
+    )?;
     let mut id = 0;
     for (name, record) in nameable(layouts) {
         id += 1;
         let members = layouts.members(record);
         // A `__typeof__` may carry its variable's or member's qualifiers, but not their alignment.
-        write!(text, "unsigned char padmap_{id}[] = {{ PADMAP_ID({id}), PADMAP_N(sizeof({name})), PADMAP_N(_Alignof({name}))")?;
+        write!(
+            text,
+            "unsigned char padmap_{id}[] = {{ PADMAP_ID({id}), PADMAP_N(sizeof({name})), PADMAP_N(_Alignof({name}))"
+        )?;
         for (_, field) in &members {
             let member = member_name(field);
             let offset = format!("PADMAP_N(__builtin_offsetof({name}, {member}))");
@@ -100,8 +144,13 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
         for (_, field) in members.iter().filter(|(_, field)| field.bitfield) {
             id += 1;
             writeln!(text, "struct padmap_{id} {{ unsigned char padmap_head[16]; {name} padmap_value; }};")?;
-            let head = format!("PADMAP_ID({id}), PADMAP_N(__builtin_offsetof(struct padmap_{id}, padmap_value))");
-            writeln!(text, "struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ .{} = -1 }} }};", member_name(field))?;
+            let head =
+                format!("PADMAP_ID({id}), PADMAP_N(__builtin_offsetof(struct padmap_{id}, padmap_value))");
+            writeln!(
+                text,
+                "struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ .{} = -1 }} }};",
+                member_name(field)
+            )?;
         }
     }
     Ok(text)

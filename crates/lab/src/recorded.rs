@@ -32,15 +32,25 @@ pub fn cases(target: Target) -> Result<Vec<Case>> {
         let source = std::fs::read(path)?;
         let text = String::from_utf8_lossy(&source);
         let setting = |name: &str| text.lines().take(2).find_map(|line| line.strip_prefix(name)).map(words);
-        let wanted = setting("// targets:").with_context(|| format!("{} names no targets", path.display()))?;
+        let wanted =
+            setting("// targets:").with_context(|| format!("{} names no targets", path.display()))?;
         let name = target.row_name();
         if wanted.iter().any(|wanted| wanted == "all" || name.starts_with(wanted) || name.ends_with(wanted)) {
-            let mut flags = vec!["-ffreestanding".to_owned(), format!("-I{}", folder.join("include").display())];
+            let mut flags =
+                vec!["-ffreestanding".to_owned(), format!("-I{}", folder.join("include").display())];
             flags.extend(setting("// flags:").unwrap_or_default());
-            cases.push(Case { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), source, flags });
+            cases.push(Case {
+                name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                source,
+                flags,
+            });
         }
     }
-    cases.push(Case { name: "random".to_owned(), source: random::records(target, SEED, RANDOM_RECORDS).into_bytes(), flags: Vec::new() });
+    cases.push(Case {
+        name: "random".to_owned(),
+        source: random::records(target, SEED, RANDOM_RECORDS).into_bytes(),
+        flags: Vec::new(),
+    });
     Ok(cases)
 }
 
@@ -48,10 +58,14 @@ pub fn path(target: Target) -> PathBuf {
     in_workspace("crates/lab/recorded").join(target.row_name().replace(':', ".") + ".txt")
 }
 
-fn lines(target: Target, describe: impl Fn(&Case, &padmap::Layouts) -> Result<Vec<String>>) -> Result<Vec<String>> {
+fn lines(
+    target: Target,
+    describe: impl Fn(&Case, &padmap::Layouts) -> Result<Vec<String>>,
+) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for case in cases(target)? {
-        let layouts = check::layouts(target, &case.flags, &case.source, Scope::Own).with_context(|| case.name.clone())?;
+        let layouts = check::layouts(target, &case.flags, &case.source, Scope::Own)
+            .with_context(|| case.name.clone())?;
         lines.push(format!("== {}", case.name));
         lines.extend(describe(&case, &layouts).with_context(|| case.name.clone())?);
     }
@@ -69,6 +83,7 @@ pub fn measured(compiler: &RealCompiler) -> Result<Vec<String>> {
 }
 
 pub fn stored(target: Target) -> Result<Vec<String>> {
-    let text = std::fs::read_to_string(path(target)).with_context(|| format!("nothing is recorded for {target}"))?;
+    let text =
+        std::fs::read_to_string(path(target)).with_context(|| format!("nothing is recorded for {target}"))?;
     Ok(text.lines().map(str::to_owned).collect())
 }

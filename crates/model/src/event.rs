@@ -16,9 +16,15 @@ pub struct Event {
 #[serde(tag = "step", rename_all = "kebab-case")]
 pub enum Step {
     /// The alignment of the member's type, or the strictest among the record's members.
-    Own { align: u32 },
+    Own {
+        align: u32,
+    },
     /// A rule capped or raised the alignment.
-    Adjust { from: u32, to: u32, rule: Rule },
+    Adjust {
+        from: u32,
+        to: u32,
+        rule: Rule,
+    },
     /// The next free bit moved on. It may have moved by nothing: the rounding is still shown.
     Advance {
         from_bit: u64,
@@ -27,10 +33,19 @@ pub enum Step {
         gap: Gap,
     },
     /// A bit-field lies in the storage unit that starts at `unit_bit`.
-    Unit { unit_bit: u64, unit_size: u64, joined: bool },
+    Unit {
+        unit_bit: u64,
+        unit_size: u64,
+        joined: bool,
+    },
     /// A bit-field takes the next free bit, with no regard for units.
-    Loose { rule: Rule },
-    Place { bit_offset: u64, bit_size: u64 },
+    Loose {
+        rule: Rule,
+    },
+    Place {
+        bit_offset: u64,
+        bit_size: u64,
+    },
 }
 
 /// What changed an alignment.

@@ -87,11 +87,26 @@ impl Layouts {
         }
         let identity = |id: RecordId| {
             let record = &self[id];
-            let fields = record.fields.iter().map(|field| (&field.name, &field.type_name, field.bit_offset, field.bit_size));
-            (&record.name, &record.declares, &record.location, record.size, record.align, fields.collect::<Vec<_>>())
+            let fields = record
+                .fields
+                .iter()
+                .map(|field| (&field.name, &field.type_name, field.bit_offset, field.bit_size));
+            (
+                &record.name,
+                &record.declares,
+                &record.location,
+                record.size,
+                record.align,
+                fields.collect::<Vec<_>>(),
+            )
         };
         let known: HashSet<_> = self.listed.iter().map(|&id| identity(id)).collect();
-        let new: Vec<_> = other.listed.iter().map(|&id| shift(id, before)).filter(|&id| !known.contains(&identity(id))).collect();
+        let new: Vec<_> = other
+            .listed
+            .iter()
+            .map(|&id| shift(id, before))
+            .filter(|&id| !known.contains(&identity(id)))
+            .collect();
         self.listed.extend(new);
 
         let known: HashSet<_> = self.unresolved.iter().cloned().collect();

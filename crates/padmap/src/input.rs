@@ -12,7 +12,10 @@ pub enum Input {
     File(PathBuf),
     Stdin,
     /// Source in memory. Quoted includes are looked for beside `path`, which need not exist.
-    Text { path: PathBuf, bytes: Vec<u8> },
+    Text {
+        path: PathBuf,
+        bytes: Vec<u8>,
+    },
 }
 
 impl Input {
@@ -51,14 +54,17 @@ fn read_capped(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
 }
 
 fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
-    let magics: [&[u8]; 5] = [b"\x7fELF", b"!<arch>\n", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"Microsoft C/C++ MSF"];
+    let magics: [&[u8]; 5] =
+        [b"\x7fELF", b"!<arch>\n", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"Microsoft C/C++ MSF"];
     magics.iter().any(|magic| bytes.starts_with(magic)).then_some("a binary")
 }
 
 /// The same declarations can lie differently in C++, so reading such a file as C could mislead.
 fn language(path: &Path) -> Option<&'static str> {
     match &*path.extension()?.to_str()?.to_ascii_lowercase() {
-        "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "mm" | "cu" | "cuh" => Some("C++ by its name"),
+        "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "mm" | "cu" | "cuh" => {
+            Some("C++ by its name")
+        }
         _ => None,
     }
 }

@@ -20,7 +20,9 @@ mod selection;
 use std::path::PathBuf;
 
 pub use padmap_abi::{Compiler, Target, TargetError};
-pub use padmap_model::{Diagnostic, Field, Layouts, Location, Naming, Record, RecordId, RecordKind, Severity, Unresolved};
+pub use padmap_model::{
+    Diagnostic, Field, Layouts, Location, Naming, Record, RecordId, RecordKind, Severity, Unresolved,
+};
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
 use padmap_source::{Selection, Toolchain};
@@ -102,7 +104,8 @@ pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
     let layouts = Layouts { target: toolchain.target.to_string(), ..Layouts::default() };
     let mut report = Report { layouts, diagnostics: Vec::new() };
     for (index, input) in inputs.into_iter().enumerate() {
-        let (layouts, mut diagnostics) = padmap_source::read(input.load(options.forces_c())?, &toolchain, &Disk, selection);
+        let (layouts, mut diagnostics) =
+            padmap_source::read(input.load(options.forces_c())?, &toolchain, &Disk, selection);
         match index {
             0 => report.layouts = layouts,
             _ => report.layouts.merge(layouts),
@@ -120,9 +123,11 @@ pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
 pub fn eval(expression: &str, input: Option<Input>, options: &Options) -> Result<Evaluation, Error> {
     let input = input.unwrap_or_else(|| {
         let headers = ["stddef", "stdint", "limits", "float", "stdbool", "stdalign", "stdarg"];
-        let includes = headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
+        let includes =
+            headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
         Input::text("<built-in>", includes.concat())
     });
-    let (value, diagnostics) = padmap_source::evaluate(expression, input.load(options.forces_c())?, &options.toolchain()?, &Disk);
+    let (value, diagnostics) =
+        padmap_source::evaluate(expression, input.load(options.forces_c())?, &options.toolchain()?, &Disk);
     Ok(Evaluation { value, diagnostics })
 }

@@ -15,7 +15,9 @@ pub fn write_diagnostics(diagnostics: &[Diagnostic], color: bool, out: &mut dyn 
         };
         let mut group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
         if let Some(excerpt) = &diagnostic.excerpt {
-            let snippet = Snippet::source(&excerpt.text).path(printable(&excerpt.location.file)).line_start(excerpt.location.line as usize);
+            let snippet = Snippet::source(&excerpt.text)
+                .path(printable(&excerpt.location.file))
+                .line_start(excerpt.location.line as usize);
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
         }
         if let Some(help) = &diagnostic.help {

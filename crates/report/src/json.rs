@@ -68,7 +68,12 @@ impl Serialize for Fields<'_> {
                 bit_offset: base,
                 bit_size: field.bit_size,
                 bitfield: field.bitfield,
-                fields: self.layouts.opened(field, self.expand).map(|(record, expand)| Fields { record, base, expand, ..*self }),
+                fields: self.layouts.opened(field, self.expand).map(|(record, expand)| Fields {
+                    record,
+                    base,
+                    expand,
+                    ..*self
+                }),
             }
         }))
     }
@@ -93,7 +98,15 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
         location: &record.location,
         fields: Fields { layouts, record, base: 0, expand },
     });
-    write_value(&Document { schema: SCHEMA, target: &layouts.target, records: records.collect::<Vec<_>>(), unresolved: &layouts.unresolved }, out)
+    write_value(
+        &Document {
+            schema: SCHEMA,
+            target: &layouts.target,
+            records: records.collect::<Vec<_>>(),
+            unresolved: &layouts.unresolved,
+        },
+        out,
+    )
 }
 
 pub(crate) fn write_value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -21,7 +21,10 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
-    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) }).collect::<String>().into()
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) })
+        .collect::<String>()
+        .into()
 }
 
 pub struct Canvas {
@@ -91,11 +94,17 @@ impl Canvas {
     /// Rows in columns as wide as their cells. The first row is the heading.
     pub fn table(&mut self, rows: &[Vec<String>]) {
         let columns = rows.first().map_or(0, Vec::len);
-        let widths: Vec<_> = (0..columns).map(|column| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0)).collect();
+        let widths: Vec<_> = (0..columns)
+            .map(|column| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0))
+            .collect();
         for (index, row) in rows.iter().enumerate() {
             let used = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
             self.styled(if index == 0 { TITLE } else { PLAIN }, |canvas| {
-                row.iter().zip(&widths).take(used).fold(canvas, |canvas, (cell, width)| canvas.left(cell, width + 2)).put(&row[used])
+                row.iter()
+                    .zip(&widths)
+                    .take(used)
+                    .fold(canvas, |canvas, (cell, width)| canvas.left(cell, width + 2))
+                    .put(&row[used])
             });
             self.put("\n");
         }

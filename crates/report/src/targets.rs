@@ -66,9 +66,13 @@ impl Row {
     }
 
     fn cells(self) -> Vec<String> {
-        let sizes = [self.int, self.long, self.long_long, self.pointer, self.double, self.long_double, self.wchar_t].map(|Sized { size, align }| {
-            if size == u64::from(align) { size.to_string() } else { format!("{size}/{align}") }
-        });
+        let sizes =
+            [self.int, self.long, self.long_long, self.pointer, self.double, self.long_double, self.wchar_t]
+                .map(
+                    |Sized { size, align }| {
+                        if size == u64::from(align) { size.to_string() } else { format!("{size}/{align}") }
+                    },
+                );
         let notes = [
             (!self.checked, "not checked against a compiler"),
             (!self.char_signed, "unsigned char"),
@@ -78,12 +82,19 @@ impl Row {
         let notes: Vec<_> = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| *note).collect();
         let name = format!("{}{}", self.target, if self.default { " *" } else { "" });
         let cache_line = self.cache_line.map_or("-".to_owned(), |size| size.to_string());
-        [name, self.version, self.endian.to_owned()].into_iter().chain(sizes).chain([cache_line, notes.join(", ")]).collect()
+        [name, self.version, self.endian.to_owned()]
+            .into_iter()
+            .chain(sizes)
+            .chain([cache_line, notes.join(", ")])
+            .collect()
     }
 }
 
 pub fn write_targets_text(targets: &[Target], color: bool, out: &mut dyn Write) -> io::Result<()> {
-    let heading = ["target", "version", "endian", "int", "long", "llong", "ptr", "double", "ldouble", "wchar", "line", "notes"];
+    let heading = [
+        "target", "version", "endian", "int", "long", "llong", "ptr", "double", "ldouble", "wchar", "line",
+        "notes",
+    ];
     let mut rows = vec![heading.map(str::to_owned).to_vec()];
     rows.extend(targets.iter().map(|target| Row::new(target).cells()));
     let mut canvas = Canvas::new(color);

@@ -54,7 +54,8 @@ pub fn write_text(layouts: &Layouts, options: TextOptions, out: &mut dyn Write) 
         table(&mut canvas, &rows, u64::from(layouts.cache_line) * 8);
         summary(&mut canvas, record, &gaps, layouts.cache_line.into());
         padded += u64::from(!gaps.is_empty());
-        padding_bits = gaps.iter().fold(padding_bits, |sum: u64, gap| sum.saturating_add(gap.end - gap.start));
+        padding_bits =
+            gaps.iter().fold(padding_bits, |sum: u64, gap| sum.saturating_add(gap.end - gap.start));
         if canvas.text.len() >= FLUSH_SIZE {
             out.write_all(canvas.text.as_bytes())?;
             canvas.text.clear();
@@ -68,7 +69,9 @@ pub fn write_text(layouts: &Layouts, options: TextOptions, out: &mut dyn Write) 
         canvas.put("; ").bits(padding_bits).put(" of padding in ").number(padded).put(" of them");
     }
     if !layouts.unresolved.is_empty() {
-        canvas.put("; ").styled(FAULT, |canvas| canvas.number(layouts.unresolved.len() as u64).put(" unresolved"));
+        canvas
+            .put("; ")
+            .styled(FAULT, |canvas| canvas.number(layouts.unresolved.len() as u64).put(" unresolved"));
     }
     out.write_all(canvas.put("\n").text.as_bytes())
 }
@@ -80,7 +83,14 @@ struct Rows<'r, 'a> {
 
 impl<'a> Rows<'_, 'a> {
     /// `gaps` is the record's padding, and `base` its offset in the record that is listed.
-    fn record(&mut self, record: &'a Record, mut gaps: Vec<Range<u64>>, base: u64, indent: usize, expand: u32) {
+    fn record(
+        &mut self,
+        record: &'a Record,
+        mut gaps: Vec<Range<u64>>,
+        base: u64,
+        indent: usize,
+        expand: u32,
+    ) {
         gaps.reverse();
         gaps.iter_mut().for_each(|gap| *gap = gap.start + base..gap.end + base);
         self.fields(record, &mut gaps, base, indent, expand);
@@ -91,7 +101,14 @@ impl<'a> Rows<'_, 'a> {
     }
 
     /// `gaps` holds the padding that has no row yet, the first last.
-    fn fields(&mut self, record: &'a Record, gaps: &mut Vec<Range<u64>>, base: u64, indent: usize, expand: u32) {
+    fn fields(
+        &mut self,
+        record: &'a Record,
+        gaps: &mut Vec<Range<u64>>,
+        base: u64,
+        indent: usize,
+        expand: u32,
+    ) {
         for field in &record.fields {
             let start = base + field.bit_offset;
             let bits = start..start + field.bit_size;
@@ -171,7 +188,8 @@ fn title(canvas: &mut Canvas, record: &Record) {
 }
 
 fn measure(rows: &[Row]) -> Columns {
-    let mut columns = Columns { offset: "offset".len(), size: "size".len(), type_name: "type".len(), has_bits: false };
+    let mut columns =
+        Columns { offset: "offset".len(), size: "size".len(), type_name: "type".len(), has_bits: false };
     for row in rows {
         let (size, unit) = row.size();
         columns.offset = columns.offset.max(digits(row.bits.start / 8));
@@ -201,13 +219,17 @@ fn table(canvas: &mut Canvas, rows: &[Row], line_bits: u64) {
         }
         match row.content {
             Content::Member(field) => member(numbers(canvas, row, &columns), field, row, &columns),
-            Content::Open(field) => numbers(canvas, row, &columns).styled(TYPE, |canvas| canvas.put(&field.type_name)).put(" {"),
+            Content::Open(field) => {
+                numbers(canvas, row, &columns).styled(TYPE, |canvas| canvas.put(&field.type_name)).put(" {")
+            }
             Content::Close(field) => {
                 canvas.spaces(columns.offset + bit_part + columns.size + 6 + row.indent).put("}");
                 field.name.iter().fold(&mut *canvas, |canvas, name| canvas.put(" ").put(name))
             }
             Content::Hole => canvas.styled(WASTE, |canvas| numbers(canvas, row, &columns).put("-- hole --")),
-            Content::Tail => canvas.styled(WASTE, |canvas| numbers(canvas, row, &columns).put("-- tail padding --")),
+            Content::Tail => {
+                canvas.styled(WASTE, |canvas| numbers(canvas, row, &columns).put("-- tail padding --"))
+            }
         }
         .put("\n");
     }
@@ -240,7 +262,9 @@ fn member<'c>(canvas: &'c mut Canvas, field: &Field, row: &Row, columns: &Column
         _ if !field.bitfield => canvas,
         0 => canvas,
         1 => canvas.styled(FAINT, |canvas| canvas.put("  (bit ").number(row.bits.start).put(")")),
-        _ => canvas.styled(FAINT, |canvas| canvas.put("  (bits ").number(row.bits.start).put("-").number(row.bits.end - 1).put(")")),
+        _ => canvas.styled(FAINT, |canvas| {
+            canvas.put("  (bits ").number(row.bits.start).put("-").number(row.bits.end - 1).put(")")
+        }),
     }
 }
 
@@ -250,8 +274,11 @@ fn summary(canvas: &mut Canvas, record: &Record, gaps: &[Range<u64>], line_size:
     if padding == 0 {
         canvas.put("no padding");
     } else {
-        let percent = (u128::from(padding) * 100 + u128::from(record.size) * 4) / (u128::from(record.size) * 8);
-        canvas.styled(WASTE, |canvas| canvas.bits(padding).put(" of padding (").number(percent as u64).put("%)"));
+        let percent =
+            (u128::from(padding) * 100 + u128::from(record.size) * 4) / (u128::from(record.size) * 8);
+        canvas.styled(WASTE, |canvas| {
+            canvas.bits(padding).put(" of padding (").number(percent as u64).put("%)")
+        });
     }
     if line_size != 0 && record.size > line_size {
         canvas.put(", ").count(record.size.div_ceil(line_size), "cache line").put(" of ").number(line_size);
@@ -260,8 +287,14 @@ fn summary(canvas: &mut Canvas, record: &Record, gaps: &[Range<u64>], line_size:
 }
 
 fn unresolved(canvas: &mut Canvas, record: &Unresolved) {
-    canvas.styled(TITLE, |canvas| canvas.put(record.kind.keyword()).put(" ").put(record.name.as_deref().unwrap_or("{...}")));
-    canvas.put("  ").styled(FAULT, |canvas| canvas.put("unresolved:")).put(" ").put(&printable(&record.reason));
+    canvas.styled(TITLE, |canvas| {
+        canvas.put(record.kind.keyword()).put(" ").put(record.name.as_deref().unwrap_or("{...}"))
+    });
+    canvas
+        .put("  ")
+        .styled(FAULT, |canvas| canvas.put("unresolved:"))
+        .put(" ")
+        .put(&printable(&record.reason));
     if let Some(location) = &record.location {
         canvas.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&location.to_string())));
     }

@@ -35,12 +35,22 @@ pub struct Source {
 }
 
 /// The layouts of the selected records of `source`, and what is wrong with it.
-pub fn read(source: Source, toolchain: &Toolchain, files: &dyn Files, selection: Selection) -> (Layouts, Vec<Diagnostic>) {
+pub fn read(
+    source: Source,
+    toolchain: &Toolchain,
+    files: &dyn Files,
+    selection: Selection,
+) -> (Layouts, Vec<Diagnostic>) {
     run(vec![source], toolchain, files, |parser| parser.export(selection))
 }
 
 /// The value in decimal of a constant expression that follows `source`; `None` if it has none.
-pub fn evaluate(expression: &str, source: Source, toolchain: &Toolchain, files: &dyn Files) -> (Option<String>, Vec<Diagnostic>) {
+pub fn evaluate(
+    expression: &str,
+    source: Source,
+    toolchain: &Toolchain,
+    files: &dyn Files,
+) -> (Option<String>, Vec<Diagnostic>) {
     let expression = Source { path: "<expression>".into(), bytes: expression.into() };
     run(vec![source, expression], toolchain, files, |parser| {
         parser.evaluate_next_input().map_err(|cause| parser.source.problems.escalate(cause)).ok()
@@ -48,9 +58,15 @@ pub fn evaluate(expression: &str, source: Source, toolchain: &Toolchain, files: 
 }
 
 /// Parses the first of `sources`, and has `finish` go on from there.
-fn run<T>(sources: Vec<Source>, toolchain: &Toolchain, files: &dyn Files, finish: impl Fn(&mut Parser) -> T) -> (T, Vec<Diagnostic>) {
+fn run<T>(
+    sources: Vec<Source>,
+    toolchain: &Toolchain,
+    files: &dyn Files,
+    finish: impl Fn(&mut Parser) -> T,
+) -> (T, Vec<Diagnostic>) {
     let library = Library::new(files, toolchain);
-    let inputs: Vec<_> = sources.into_iter().map(|source| Arc::new(Header::new(source.path, source.bytes))).collect();
+    let inputs: Vec<_> =
+        sources.into_iter().map(|source| Arc::new(Header::new(source.path, source.bytes))).collect();
     library.follow(Found { header: Arc::clone(&inputs[0]), directory: None });
     let inputs: Vec<&Header> = inputs.iter().map(|input| &**input).collect();
 
@@ -58,11 +74,17 @@ fn run<T>(sources: Vec<Source>, toolchain: &Toolchain, files: &dyn Files, finish
         let _stop_reading_ahead = library.finish_on_drop();
         let started = Once::new();
         // Where no thread can be had, the preprocessor reads every header itself.
-        let start_reading_ahead = || started.call_once(|| drop(std::thread::Builder::new().spawn_scoped(scope, || library.read_ahead())));
+        let start_reading_ahead = || {
+            started
+                .call_once(|| drop(std::thread::Builder::new().spawn_scoped(scope, || library.read_ahead())))
+        };
         let mut may_skip = true;
         loop {
             let storage = Storage::default();
-            let mut parser = Parser::new(Preprocessor::new(toolchain, &library, &storage, &inputs, &start_reading_ahead), may_skip);
+            let mut parser = Parser::new(
+                Preprocessor::new(toolchain, &library, &storage, &inputs, &start_reading_ahead),
+                may_skip,
+            );
             parser.translation_unit();
             let result = finish(&mut parser);
             // An error may come of something hidden in the text that was skipped.
@@ -82,7 +104,12 @@ fn diagnostics(source: &Preprocessor) -> Vec<Diagnostic> {
         counts[severity as usize] += 1;
         if counts[severity as usize] <= MAX_DIAGNOSTICS {
             let excerpt = Some(source.sources.excerpt(problem.at));
-            shown.push(Diagnostic { severity, message: problem.message.clone(), help: problem.help.clone(), excerpt });
+            shown.push(Diagnostic {
+                severity,
+                message: problem.message.clone(),
+                help: problem.help.clone(),
+                excerpt,
+            });
         }
     }
     if let Some(more @ 1..) = source.problems.errors().checked_sub(MAX_DIAGNOSTICS) {

@@ -47,9 +47,9 @@ pub fn integer(text: &[u8]) -> Option<IntegerLiteral> {
         b"l" | b"L" => IntegerSuffix::Rank(Scalar::Long),
         b"ll" | b"LL" => IntegerSuffix::Rank(Scalar::LongLong),
         b"wb" | b"WB" => IntegerSuffix::BitInt,
-        [b'i' | b'I', bits @ ..] => {
-            IntegerSuffix::Bits(str::from_utf8(bits).ok()?.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?)
-        }
+        [b'i' | b'I', bits @ ..] => IntegerSuffix::Bits(
+            str::from_utf8(bits).ok()?.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?,
+        ),
         _ => return None,
     };
     Some(IntegerLiteral { value, decimal: radix == 10, unsigned, suffix })
@@ -70,7 +70,8 @@ pub fn floating(text: &[u8]) -> Option<(f64, Scalar)> {
         ("", Scalar::Double),
     ];
     let text = str::from_utf8(text).ok()?.replace('\'', "").to_ascii_lowercase();
-    let (digits, scalar) = SUFFIXES.iter().find_map(|&(suffix, scalar)| Some((text.strip_suffix(suffix)?, scalar)))?;
+    let (digits, scalar) =
+        SUFFIXES.iter().find_map(|&(suffix, scalar)| Some((text.strip_suffix(suffix)?, scalar)))?;
     let Some(hex) = digits.strip_prefix("0x") else {
         return Some((digits.parse().ok().filter(|_| digits.contains(['.', 'e']))?, scalar));
     };
@@ -97,7 +98,7 @@ pub fn unit_type(text: &[u8], target: &Target) -> Option<Scalar> {
         [b'L', ..] => Some(target.abi.wchar),
         [b'u', b'8', ..] => None,
         [b'u', ..] => target.integer_of_size(2, false),
-        [b'U', ..] => target.integer_of_size(4, false),
+        [b'U', ..] => Some(target.abi.char32),
         _ => None,
     }
 }
@@ -116,7 +117,8 @@ pub fn push_units(text: &[u8], unit_size: u32, units: &mut Vec<u32>) {
         _ => units.push(character.into()),
     };
     while !rest.is_empty() {
-        let (plain, escaped) = rest.split_at(memchr::memchr(b'\\', rest).filter(|_| !raw).unwrap_or(rest.len()));
+        let (plain, escaped) =
+            rest.split_at(memchr::memchr(b'\\', rest).filter(|_| !raw).unwrap_or(rest.len()));
         match unit_size {
             1 => units.extend(plain.iter().map(|&byte| u32::from(byte))),
             _ => String::from_utf8_lossy(plain).chars().for_each(|character| push_char(character, units)),
@@ -139,7 +141,8 @@ pub fn push_units(text: &[u8], unit_size: u32, units: &mut Vec<u32>) {
 
 pub fn digits(text: &[u8], radix: u32, most: usize) -> (u32, &[u8]) {
     let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-    let (value, count) = digits.fold((0u32, 0), |(value, count), digit| (value.wrapping_mul(radix).wrapping_add(digit), count + 1));
+    let (value, count) = digits
+        .fold((0u32, 0), |(value, count), digit| (value.wrapping_mul(radix).wrapping_add(digit), count + 1));
     (value, &text[count..])
 }
 
@@ -165,8 +168,15 @@ pub fn character(text: &[u8], target: &Target) -> Option<(i128, Scalar)> {
     push_units(text, unit.map_or(1, |unit| target.scalar_size(unit)), &mut units);
     let last = i128::from(*units.last()?);
     Some(match (unit, units.len()) {
+        // Clang holds every character constant in an `int`, even where that has 16 bits.
+        (Some(unit), _) if target.is_clang() => {
+            (width(unit).wrap(width(Scalar::UnsignedInt).wrap(last)), unit)
+        }
         (Some(unit), _) => (width(unit).wrap(last), unit),
         (None, 1) => (width(Scalar::Char).wrap(last), Scalar::Int),
-        (None, _) => (width(Scalar::Int).wrap(units.iter().fold(0, |all, &unit| all << 8 | i128::from(unit))), Scalar::Int),
+        (None, _) => (
+            width(Scalar::Int).wrap(units.iter().fold(0, |all, &unit| all << 8 | i128::from(unit))),
+            Scalar::Int,
+        ),
     })
 }

@@ -52,8 +52,12 @@ fn widen(hash: u32) -> u64 {
 
 impl<'a> Symbols<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let mut symbols =
-            Self { table: HashTable::with_capacity(896), entries: Vec::with_capacity(896), hasher: Default::default(), arena };
+        let mut symbols = Self {
+            table: HashTable::with_capacity(896),
+            entries: Vec::with_capacity(896),
+            hasher: Default::default(),
+            arena,
+        };
         for text in Symbol::FIXED {
             symbols.intern(text.as_bytes());
         }
@@ -69,7 +73,9 @@ impl<'a> Symbols<'a> {
 
     #[inline]
     fn find_hashed(&self, hash: u32, text: &[u8]) -> Option<Symbol> {
-        let found = self.table.find(widen(hash), |&(other, symbol)| other == hash && self.entries[symbol.index()].text == text);
+        let found = self
+            .table
+            .find(widen(hash), |&(other, symbol)| other == hash && self.entries[symbol.index()].text == text);
         found.map(|&(_, symbol)| symbol)
     }
 

@@ -7,7 +7,11 @@ use super::{Cursor, Member};
 
 pub(super) fn place(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) {
     cursor.own(member.layout.align);
-    if rules.ms_struct { ms_struct(rules, member, width, cursor) } else { system_v(rules, member, width, cursor) }
+    if rules.ms_struct {
+        ms_struct(rules, member, width, cursor)
+    } else {
+        system_v(rules, member, width, cursor)
+    }
 }
 
 fn system_v(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) {
@@ -69,7 +73,7 @@ fn ms_struct(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) {
     if width == 0 {
         // A unit of the same size is not filled first, so the rounding starts from its last used bit.
         if cursor.unit.is_some_and(|unit| unit.size == layout.size) {
-            cursor.unit = None;
+            cursor.abandon_unit();
         }
         cursor.close_unit(Gap::UnitEnds);
         cursor.round_up(align, Gap::ZeroWidth { align });

@@ -38,7 +38,17 @@ impl<'a> Cursor<'a> {
         placements: &'a mut Vec<Placement>,
         events: Option<&'a mut Vec<Event>>,
     ) -> Self {
-        Self { bit: 0, record_align: 1, unit: None, greatest_bit: 0, is_union, max_size, member: None, placements, events }
+        Self {
+            bit: 0,
+            record_align: 1,
+            unit: None,
+            greatest_bit: 0,
+            is_union,
+            max_size,
+            member: None,
+            placements,
+            events,
+        }
     }
 
     pub fn report(&mut self, step: Step) {
@@ -61,7 +71,11 @@ impl<'a> Cursor<'a> {
     pub fn end_members(&mut self) {
         self.member = None;
         self.close_unit(Gap::UnitEnds);
-        self.bit = self.bit.max(self.greatest_bit);
+        if self.is_union {
+            self.bit = self.bit.max(self.greatest_bit);
+        } else if self.greatest_bit > self.bit {
+            self.advance(self.greatest_bit, Gap::UnitEnds);
+        }
     }
 
     /// The bytes used so far.
@@ -133,6 +147,11 @@ impl<'a> Cursor<'a> {
     pub fn open_unit(&mut self, size: u64) {
         self.report(Step::Unit { unit_bit: self.bit, unit_size: size, joined: false });
         self.unit = Some(Unit { start_bit: self.bit, size });
+    }
+
+    /// Lets later members into the rest of the open unit, which the record must still contain.
+    pub fn abandon_unit(&mut self) {
+        self.greatest_bit = self.greatest_bit.max(self.unit.take().map_or(0, Unit::end_bit));
     }
 
     pub fn close_unit(&mut self, gap: Gap) {

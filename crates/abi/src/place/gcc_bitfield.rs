@@ -25,7 +25,8 @@ fn whole_integer_align(rules: &Rules, member: &Member, width: u32, bit: u64) -> 
     let abi = &rules.target.abi;
     let size = Some(width / 8).filter(|_| width >= 8 && width.is_power_of_two())?;
     let mode_align = size.min(abi.biggest_align);
-    let stays_a_bit_field = mode_align > 1 && rules.is_packed(member) || !bit.is_multiple_of(u64::from(mode_align) * 8);
+    let stays_a_bit_field =
+        mode_align > 1 && rules.is_packed(member) || !bit.is_multiple_of(u64::from(mode_align) * 8);
     let as_member = rules.target.integer_of_size(size, true).filter(|&scalar| scalar != Scalar::Int128);
     match as_member {
         _ if stays_a_bit_field => None,
@@ -82,7 +83,11 @@ fn system_v(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) -> 
     let whole = whole_integer_align(rules, member, width, cursor.bit);
     let wanted = wanted_align(member, whole).map(|align| capped(align, rules.pack));
 
-    let mut align = cursor.adjust(layout.preferred_align, if abi.bitfield_type_matters { layout.align } else { 1 }, Rule::Abi);
+    let mut align = cursor.adjust(
+        layout.preferred_align,
+        if abi.bitfield_type_matters { layout.align } else { 1 },
+        Rule::Abi,
+    );
     // With both, the pragma decides what the type gives the record.
     align = cursor.cap(align, (packed && rules.pack.is_none()).then_some(1), Rule::Packed);
     align = cursor.cap(align, rules.pack, Rule::Pack);
@@ -135,7 +140,9 @@ fn ms_struct(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) ->
     type_align = cursor.cap(type_align, rules.pack, Rule::Pack);
     let align = cursor.raise(type_align, wanted, Rule::Aligned);
     match width {
-        0 if open_size.is_some() => cursor.align_record(align.max(capped(layout.preferred_align, rules.pack))),
+        0 if open_size.is_some() => {
+            cursor.align_record(align.max(capped(layout.preferred_align, rules.pack)))
+        }
         1.. if !packed => cursor.align_record(align),
         _ => {}
     }
@@ -147,7 +154,11 @@ fn ms_struct(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) ->
             cursor.align_to(align);
         }
         if open_size.map_or(width != 0, |size| size != layout.size) {
-            let gap = if width == 0 { Gap::ZeroWidth { align: type_align } } else { Gap::Alignment { align: type_align } };
+            let gap = if width == 0 {
+                Gap::ZeroWidth { align: type_align }
+            } else {
+                Gap::Alignment { align: type_align }
+            };
             round_loose_bits(base_bit(rules, cursor.bit), type_align, gap, cursor);
         }
         if width != 0 {

@@ -22,7 +22,9 @@ pub(super) fn place(
     let pack = match spec.pack {
         _ if spec.packed => Some(1),
         // On Arm64, 16 lifts the default of 8 and caps nothing.
-        Some(pack) if pack <= target.abi.greatest_pack => Some(pack).filter(|&pack| pack <= target.abi.pointer_size),
+        Some(pack) if pack <= target.abi.greatest_pack => {
+            Some(pack).filter(|&pack| pack <= target.abi.pointer_size)
+        }
         _ => target.abi.default_pack,
     };
     let pack_rule = if spec.packed { Rule::Packed } else { Rule::Pack };
@@ -32,7 +34,11 @@ pub(super) fn place(
         cursor.begin_member(index)?;
         let layout = &member.layout;
         // Clang requires a type's whole alignment once any attribute has touched it; MSVC only what was asked.
-        let of_type = if imitation && layout.explicit { layout.align.max(layout.required_align) } else { layout.required_align };
+        let of_type = if imitation && layout.explicit {
+            layout.align.max(layout.required_align)
+        } else {
+            layout.required_align
+        };
         let mut align = cursor.own(layout.natural_align);
         align = cursor.cap(align, pack, pack_rule);
         align = cursor.cap(align, member.packed.then_some(1), Rule::Packed);
@@ -70,7 +76,14 @@ pub(super) fn place(
     Ok(TypeLayout { required_align: required, explicit: spec.aligned.is_some(), ..layout })
 }
 
-fn bit_field(spec: &RecordSpec, unit_size: u64, width: u32, align: u32, after_bit_field: bool, cursor: &mut Cursor) {
+fn bit_field(
+    spec: &RecordSpec,
+    unit_size: u64,
+    width: u32,
+    align: u32,
+    after_bit_field: bool,
+    cursor: &mut Cursor,
+) {
     // A zero-width bit-field counts only straight after a bit-field that has a width.
     let counts = width != 0 || after_bit_field;
     if spec.is_union() {

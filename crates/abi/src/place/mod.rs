@@ -95,7 +95,13 @@ pub fn place(
 
 impl Target {
     /// `__alignof__` of a member, given its record and where it went.
-    pub fn align_of_member(&self, spec: &RecordSpec, record: TypeLayout, member: &Member, placement: Placement) -> u32 {
+    pub fn align_of_member(
+        &self,
+        spec: &RecordSpec,
+        record: TypeLayout,
+        member: &Member,
+        placement: Placement,
+    ) -> u32 {
         if !self.is_clang() {
             return placement.align;
         }

@@ -52,7 +52,10 @@ pub(super) fn place(
     let size = cursor.check_size()?;
 
     if !target.is_gcc() {
-        return Ok(TypeLayout { explicit: spec.aligned.is_some(), ..TypeLayout::new(size, align, Mode::Block) });
+        return Ok(TypeLayout {
+            explicit: spec.aligned.is_some(),
+            ..TypeLayout::new(size, align, Mode::Block)
+        });
     }
     let mode = gcc_mode(&rules, members, size);
     // On strict CPUs a record that moves as one value takes that value's alignment as its own.
@@ -74,7 +77,7 @@ fn ordinary(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
     if !(gcc && rules.ms_struct) {
         align = cursor.adjust(align, layout.align, Rule::Abi);
     }
-    if rules.ms_struct && !gcc && layout.scalar_size.is_power_of_two() {
+    if rules.ms_struct && !gcc && !member.flexible && layout.scalar_size.is_power_of_two() {
         align = cursor.raise(align, Some(layout.scalar_size.into()), Rule::MsStruct);
     }
     align = cursor.cap(align, packed.then_some(1), Rule::Packed);
@@ -92,7 +95,10 @@ fn ordinary(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
 
 /// A struct takes the mode of a member that fills it; other small records are integers.
 fn gcc_mode(rules: &Rules, members: &[Member], size: u64) -> Mode {
-    if members.iter().any(|member| member.flexible || member.layout.mode == Mode::Block && member.layout.size != 0) {
+    if members
+        .iter()
+        .any(|member| member.flexible || member.layout.mode == Mode::Block && member.layout.size != 0)
+    {
         return Mode::Block;
     }
     match members.iter().find(|member| member.bit_size() == size * 8) {

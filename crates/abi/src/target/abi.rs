@@ -77,6 +77,7 @@ pub struct Abi {
     pub va_list_size: u32,
     pub char_is_signed: bool,
     pub wchar: Scalar,
+    pub char32: Scalar,
     pub size_t: Scalar,
     pub extras: Extras,
     /// GCC's `STRICT_ALIGNMENT`: misaligned data is never moved as one value.

@@ -20,11 +20,31 @@ const ENDIAN_TWINS: &[(&str, &str)] = &[("mipsel", "mips"), ("powerpc64le", "pow
 
 /// Flags, or their beginnings, that change layouts and have no model here.
 const UNSUPPORTED: &[&str] = &[
-    "-mx32", "-m31", "-miamcu", "-mint8", "-mshort", "-malign-int", "-malign-power", "-malign-natural",
-    "-mdouble=", "-mlong-double=", "-mrenesas", "-mhitachi", "-mdalign", "-mpadstruct", "-mlong64",
-    "-mlarge", "-mstructure-size-boundary=32", "-mstructure-size-boundary=64", "-fshort-double",
-    "-fsso-struct=", "-fwchar-type=", "-fno-bitfield-type-align",
-    "-m4-single-only", "-mvx", "-mzvector",
+    "-mx32",
+    "-m31",
+    "-miamcu",
+    "-mint8",
+    "-mshort",
+    "-malign-int",
+    "-malign-power",
+    "-malign-natural",
+    "-mdouble=",
+    "-mlong-double=",
+    "-mrenesas",
+    "-mhitachi",
+    "-mdalign",
+    "-mpadstruct",
+    "-mlong64",
+    "-mlarge",
+    "-mstructure-size-boundary=32",
+    "-mstructure-size-boundary=64",
+    "-fshort-double",
+    "-fsso-struct=",
+    "-fwchar-type=",
+    "-fno-bitfield-type-align",
+    "-m4-single-only",
+    "-mvx",
+    "-mzvector",
 ];
 
 /// `-mabi=` values that leave data as each CPU's row has it.
@@ -61,7 +81,9 @@ impl Target {
             "-m64" => (WIDTH_TWINS, self.abi.pointer_size == 8),
             _ if begins(&["-march=rv32"]) => (WIDTH_TWINS, self.abi.pointer_size == 4),
             _ if begins(&["-march=rv64"]) => (WIDTH_TWINS, self.abi.pointer_size == 8),
-            "-EL" | "-mlittle-endian" | "-mlittle" | "-ml" => (ENDIAN_TWINS, self.abi.endian == Endian::Little),
+            "-EL" | "-mlittle-endian" | "-mlittle" | "-ml" => {
+                (ENDIAN_TWINS, self.abi.endian == Endian::Little)
+            }
             "-EB" | "-mbig-endian" | "-mbig" | "-mb" => (ENDIAN_TWINS, self.abi.endian == Endian::Big),
             _ => return Ok(self),
         };
@@ -104,8 +126,13 @@ impl Target {
                 }
             }
             "-mno-align-double" if gcc && cpu == "i686" => abi.scalar_align = 4,
-            "-mlong-double-64" => (abi.long_double_size, abi.long_double_align) = (8, if gcc && x86 { abi.scalar_align } else { 8 }),
-            "-mlong-double-128" | "-m128bit-long-double" if x86 => (abi.long_double_size, abi.long_double_align) = (16, 16),
+            "-mlong-double-64" => {
+                (abi.long_double_size, abi.long_double_align) =
+                    (8, if gcc && x86 { abi.scalar_align } else { 8 })
+            }
+            "-mlong-double-128" | "-m128bit-long-double" if x86 => {
+                (abi.long_double_size, abi.long_double_align) = (16, 16)
+            }
             "-mlong-double-80" if x86 && abi.microsoft => return Err(self.unsupported(flag)),
             "-mabi=aapcs" if arm && gcc => abi.short_enums = true,
             "-mabi=aapcs-linux" if arm => abi.short_enums = false,
@@ -124,12 +151,18 @@ impl Target {
             self.abi.default_pack = (!no_cap).then_some(pack);
             return Ok(());
         }
-        let usual = |value| USUAL_ABIS.iter().any(|(cpu, abis)| self.platform.cpu().starts_with(cpu) && abis.contains(&value));
+        let usual = |value| {
+            USUAL_ABIS.iter().any(|(cpu, abis)| self.platform.cpu().starts_with(cpu) && abis.contains(&value))
+        };
         let unsupported = match flag.strip_prefix("-mabi=") {
             Some(value) => !usual(value),
-            None => UNSUPPORTED.iter().any(|known| flag == *known || known.ends_with('=') && flag.starts_with(known))
-                || flag.starts_with("-frandomize-layout-seed")
-                || flag.starts_with("-fplugin=") && flag.contains("randomize_layout"),
+            None => {
+                UNSUPPORTED
+                    .iter()
+                    .any(|known| flag == *known || known.ends_with('=') && flag.starts_with(known))
+                    || flag.starts_with("-frandomize-layout-seed")
+                    || flag.starts_with("-fplugin=") && flag.contains("randomize_layout")
+            }
         };
         if unsupported { Err(self.unsupported(flag)) } else { Ok(()) }
     }
@@ -139,7 +172,9 @@ impl Target {
         let width = [("__AVX512F__", 64), ("__AVX__", 32)].into_iter().find(|(name, _)| is_defined(name));
         match (self.compiler, width) {
             (Compiler::Gcc, Some((_, width))) => self.abi.widest_register = width,
-            (Compiler::Clang, Some((_, width))) if self.abi.vector_align == 16 => self.abi.vector_align = width,
+            (Compiler::Clang, Some((_, width))) if self.abi.vector_align == 16 => {
+                self.abi.vector_align = width
+            }
             _ => {}
         }
         if self.platform.cpu() == "i686" {

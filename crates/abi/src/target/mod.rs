@@ -150,7 +150,8 @@ impl FromStr for Target {
         let Some(choice) = choice else { return Self::new(platform, own_compiler) };
 
         let unknown = || TargetError::UnknownCompiler(choice.to_owned());
-        let (name, version) = choice.split_once('-').map_or((choice, None), |(name, rest)| (name, Some(rest)));
+        let (name, version) =
+            choice.split_once('-').map_or((choice, None), |(name, rest)| (name, Some(rest)));
         let compiler = Compiler::ALL.into_iter().find(|known| known.name() == name).ok_or_else(unknown)?;
         let mut target = Self::new(platform, compiler)?;
         if let Some(version) = version {

@@ -60,7 +60,15 @@ const fn row(
     cache_line: u32,
     compilers: &'static [(Compiler, Abi)],
 ) -> Platform {
-    Platform { triple, libc, gnu_name, cache_line, compilers, checked: true, gcc_version: Version::new(12, 2, 0) }
+    Platform {
+        triple,
+        libc,
+        gnu_name,
+        cache_line,
+        compilers,
+        checked: true,
+        gcc_version: Version::new(12, 2, 0),
+    }
 }
 
 #[rustfmt::skip]
@@ -133,7 +141,10 @@ const PLATFORMS: &[Platform] = {
 };
 
 const fn cortex(triple: &'static str, cache_line: u32, compilers: &'static [(Compiler, Abi)]) -> Platform {
-    Platform { gcc_version: Version::new(12, 2, 1), ..row(triple, Libc::Newlib, "arm-none-eabi", cache_line, compilers) }
+    Platform {
+        gcc_version: Version::new(12, 2, 1),
+        ..row(triple, Libc::Newlib, "arm-none-eabi", cache_line, compilers)
+    }
 }
 
 const X86_64: &[(Compiler, Abi)] = &[(Gcc, X86_64_GCC), (Clang, X86_64_CLANG)];
@@ -141,7 +152,8 @@ const I686: &[(Compiler, Abi)] = &[(Gcc, I686_GCC), (Clang, I686_CLANG)];
 const AARCH64: &[(Compiler, Abi)] = &[(Gcc, AARCH64_GCC), (Clang, AARCH64_CLANG)];
 const ARM_LINUX: &[(Compiler, Abi)] = &[(Gcc, ARM_GCC), (Clang, ARM_CLANG)];
 const ARM_BARE: &[(Compiler, Abi)] = &[(Gcc, ARM_BARE_GCC), (Clang, ARM_BARE_CLANG)];
-const CORTEX_M: &[(Compiler, Abi)] = &[(Gcc, ARM_BARE_GCC), (Clang, Abi { atomic_size: 4, ..ARM_BARE_CLANG })];
+const CORTEX_M: &[(Compiler, Abi)] =
+    &[(Gcc, ARM_BARE_GCC), (Clang, Abi { atomic_size: 4, ..ARM_BARE_CLANG })];
 
 /// No cap on an alignment.
 const ANY: u32 = 1 << 28;
@@ -173,6 +185,7 @@ const LP64_GCC: Abi = Abi {
     va_list_size: 8,
     char_is_signed: true,
     wchar: Scalar::Int,
+    char32: Scalar::UnsignedInt,
     size_t: Scalar::UnsignedLong,
     extras: QUAD_GCC.with(Extras::INT128),
     strict_align: false,
@@ -191,7 +204,14 @@ const ILP32_GCC: Abi = Abi { biggest_align: 8, wide_align: 8, extras: Extras::FL
 const ILP32_CLANG: Abi = Abi { atomic_size: 8, extras: ALL_CLANG, ..ilp32(LP64_CLANG) };
 
 const fn ilp32(abi: Abi) -> Abi {
-    Abi { pointer_size: 4, word_size: 4, long_size: 4, va_list_size: 4, size_t: Scalar::UnsignedInt, ..short_long_double(abi) }
+    Abi {
+        pointer_size: 4,
+        word_size: 4,
+        long_size: 4,
+        va_list_size: 4,
+        size_t: Scalar::UnsignedInt,
+        ..short_long_double(abi)
+    }
 }
 
 const fn short_long_double(abi: Abi) -> Abi {
@@ -222,11 +242,25 @@ const fn i386(abi: Abi) -> Abi {
 /// The Arm procedure call standards, 32- and 64-bit alike.
 const fn aapcs(abi: Abi) -> Abi {
     let align = 2 * abi.pointer_size;
-    Abi { char_is_signed: false, wchar: Scalar::UnsignedInt, unnamed_bitfields_align: true, biggest_align: align, vector_align: align, ..abi }
+    Abi {
+        char_is_signed: false,
+        wchar: Scalar::UnsignedInt,
+        unnamed_bitfields_align: true,
+        biggest_align: align,
+        vector_align: align,
+        ..abi
+    }
 }
 
 const fn mingw32(abi: Abi) -> Abi {
-    Abi { scalar_align: 8, long_size: 4, wchar: Scalar::UnsignedShort, ms_bitfields: true, va_list_size: abi.pointer_size, ..abi }
+    Abi {
+        scalar_align: 8,
+        long_size: 4,
+        wchar: Scalar::UnsignedShort,
+        ms_bitfields: true,
+        va_list_size: abi.pointer_size,
+        ..abi
+    }
 }
 
 const fn mingw64(abi: Abi) -> Abi {
@@ -260,8 +294,14 @@ const X86_64_CLANG: Abi = adding(Extras::FLOAT128, X86_64_BARE);
 const X86_64_APPLE: Abi = Abi { vector_align: 16, ..X86_64_BARE };
 const X86_64_MSVC: Abi = msvc(mingw64(X86_64_CLANG));
 
-const I686_GCC: Abi =
-    Abi { wchar: Scalar::Long, wide_align: 16, biggest_align: 16, short_vectors: false, extras: X86_GCC, ..i386(ILP32_GCC) };
+const I686_GCC: Abi = Abi {
+    wchar: Scalar::Long,
+    wide_align: 16,
+    biggest_align: 16,
+    short_vectors: false,
+    extras: X86_GCC,
+    ..i386(ILP32_GCC)
+};
 const I686_CLANG: Abi = adding(Extras::FLOAT128, Abi { bit_int_align: 4, ..i386(ILP32_CLANG) });
 const I686_ANDROID: Abi = adding(HALVES, Abi { long_double_size: 8, ..I686_CLANG });
 const I686_MINGW_GCC: Abi = mingw32(I686_GCC);
@@ -271,11 +311,12 @@ const I686_MSVC: Abi = msvc(I686_MINGW_CLANG);
 const AARCH64_GCC: Abi = adding(HALVES.with(Extras::FP16), Abi { va_list_size: 32, ..aapcs(LP64_GCC) });
 const AARCH64_CLANG: Abi = adding(HALVES, Abi { va_list_size: 32, bit_int_align: 16, ..aapcs(LP64_CLANG) });
 const AARCH64_MSVC: Abi = Abi { default_pack: Some(8), greatest_pack: 16, ..msvc(mingw64(AARCH64_CLANG)) };
-const ARM64_APPLE: Abi = adding(HALVES, Abi { vector_align: 16, bit_int_align: 16, ..short_long_double(LP64_CLANG) });
+const ARM64_APPLE: Abi =
+    adding(HALVES, Abi { vector_align: 16, bit_int_align: 16, ..short_long_double(LP64_CLANG) });
 
 const ARM_GCC: Abi = adding(Extras::BFLOAT16, Abi { strict_align: true, ..aapcs(ILP32_GCC) });
 const ARM_CLANG: Abi = adding(HALVES, aapcs(ILP32_CLANG));
-const ARM_BARE_GCC: Abi = Abi { short_enums: true, ..ARM_GCC };
+const ARM_BARE_GCC: Abi = Abi { short_enums: true, char32: Scalar::UnsignedLong, ..ARM_GCC };
 const ARM_BARE_CLANG: Abi = adding(Extras::FLOAT16, aapcs(ILP32_CLANG));
 const ARMV7_APPLE: Abi = Abi {
     long_double_size: 8,
@@ -297,21 +338,28 @@ const M68K_GCC: Abi = Abi {
     zero_width_align: 2,
     ..capped(2, big(ILP32_GCC))
 };
-const M68K_CLANG: Abi = Abi { atomic_size: 4, bit_int_align: 0, ..big(ILP32_CLANG) };
+const M68K_CLANG: Abi = Abi { atomic_size: 0, bit_int_align: 0, ..big(ILP32_CLANG) };
 
-const SH4_GCC: Abi = Abi { wchar: Scalar::Long, va_list_size: 20, strict_align: true, ..capped(4, ILP32_GCC) };
+const SH4_GCC: Abi =
+    Abi { wchar: Scalar::Long, va_list_size: 20, strict_align: true, ..capped(4, ILP32_GCC) };
 const ALPHA_GCC: Abi = Abi { va_list_size: 16, strict_align: true, ..LP64_GCC };
 const IA64_GCC: Abi = adding(Extras::FLOAT80, Abi { strict_align: true, ..LP64_GCC });
 
 const POWER_BIG_GCC: Abi = Abi {
     char_is_signed: false,
-    extras: Extras::FLOAT_N.with(Extras::INT128).with(Extras::IBM128).with(Extras::DECIMAL).with(Extras::MS_STRUCT),
+    extras: Extras::FLOAT_N
+        .with(Extras::INT128)
+        .with(Extras::IBM128)
+        .with(Extras::DECIMAL)
+        .with(Extras::MS_STRUCT),
     ..big(LP64_GCC)
 };
 const POWER_GCC: Abi = adding(QUAD_GCC.with(Extras::ALTIVEC), little(POWER_BIG_GCC));
-const POWER_CLANG: Abi = adding(Extras::IBM128.with(Extras::ALTIVEC), Abi { char_is_signed: false, ..LP64_CLANG });
+const POWER_CLANG: Abi =
+    adding(Extras::IBM128.with(Extras::ALTIVEC), Abi { char_is_signed: false, ..LP64_CLANG });
 
-const S390X_GCC: Abi = adding(Extras::DECIMAL, Abi { char_is_signed: false, va_list_size: 32, ..capped(8, big(LP64_GCC)) });
+const S390X_GCC: Abi =
+    adding(Extras::DECIMAL, Abi { char_is_signed: false, va_list_size: 32, ..capped(8, big(LP64_GCC)) });
 const S390X_CLANG: Abi = Abi { char_is_signed: false, va_list_size: 32, ..capped(8, big(LP64_CLANG)) };
 
 const RISCV64_GCC: Abi = Abi { char_is_signed: false, strict_align: true, ..LP64_GCC };
@@ -320,11 +368,23 @@ const RISCV32_GCC: Abi = riscv32(RISCV64_GCC);
 const RISCV32_CLANG: Abi = riscv32(RISCV64_CLANG);
 
 const fn riscv32(abi: Abi) -> Abi {
-    Abi { long_double_size: 16, long_double_align: 16, extras: abi.extras.without(Extras::INT128), ..ilp32(abi) }
+    Abi {
+        long_double_size: 16,
+        long_double_align: 16,
+        extras: abi.extras.without(Extras::INT128),
+        ..ilp32(abi)
+    }
 }
 
 const fn sixteen_bit(align: u32, abi: Abi) -> Abi {
-    Abi { pointer_size: 2, word_size: 2, int_size: 2, va_list_size: 2, ..capped(align, abi) }
+    Abi {
+        pointer_size: 2,
+        word_size: 2,
+        int_size: 2,
+        char32: Scalar::UnsignedLong,
+        va_list_size: 2,
+        ..capped(align, abi)
+    }
 }
 
 const AVR_GCC: Abi = Abi {
@@ -344,7 +404,13 @@ const AVR_CLANG: Abi = Abi {
     bit_int_align: 0,
     ..sixteen_bit(1, ILP32_CLANG)
 };
-const MSP430: Abi = Abi { biggest_align: 16, atomic_size: 0, bit_int_align: 0, ..sixteen_bit(2, ILP32_CLANG) };
+const MSP430: Abi = Abi {
+    biggest_align: 16,
+    char32: Scalar::UnsignedInt,
+    atomic_size: 0,
+    bit_int_align: 0,
+    ..sixteen_bit(2, ILP32_CLANG)
+};
 
 const WASM32: Abi = Abi {
     long_double_size: 16,

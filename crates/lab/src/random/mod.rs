@@ -16,7 +16,10 @@ use crate::compiler::RealCompiler;
 /// The arithmetic types that only some targets have.
 pub const OPTIONAL_SCALARS: &[Scalar] = {
     use Scalar::*;
-    &[Int24, Int128, BFloat16, Fp16, Float16, Float32, Float32x, Float64, Float80, Float64x, Ibm128, Float128, Decimal32, Decimal64, Decimal128]
+    &[
+        Int24, Int128, BFloat16, Fp16, Float16, Float32, Float32x, Float64, Float80, Float64x, Ibm128,
+        Float128, Decimal32, Decimal64, Decimal128,
+    ]
 };
 
 /// No record may outgrow AVR's objects, even inside a probe.
@@ -76,7 +79,11 @@ pub fn records(target: Target, seed: u64, count: usize) -> String {
 
 /// Compares `count` records, and those inside them, with the compiler. Returns how many there were.
 pub fn check(compiler: &RealCompiler, flags: &[String], seed: u64, count: usize) -> anyhow::Result<usize> {
-    let source = records(compiler.target.with_flags(&flags.iter().map(String::as_str).collect::<Vec<_>>())?, seed, count);
+    let source = records(
+        compiler.target.with_flags(&flags.iter().map(String::as_str).collect::<Vec<_>>())?,
+        seed,
+        count,
+    );
     let agreed = check::against(compiler, flags, source.as_bytes(), Scope::Own);
     let agreed = agreed.map_err(|error| error.context(format!("seed {seed} {}", flags.join(" "))))?;
     anyhow::ensure!(agreed >= count, "padmap lists {agreed} of {count} records on {}", compiler.target);
@@ -139,7 +146,11 @@ impl Generator {
             }
             _ => String::new(),
         };
-        if self.chance(20) { format!("_Pragma(\"pack({operands})\")\n") } else { format!("\n#pragma pack({operands})\n") }
+        if self.chance(20) {
+            format!("_Pragma(\"pack({operands})\")\n")
+        } else {
+            format!("\n#pragma pack({operands})\n")
+        }
     }
 
     fn record_attributes(&mut self) -> String {
@@ -152,14 +163,19 @@ impl Generator {
         let keyword = if !flexible && self.chance(18) { "union" } else { "struct" };
         let rules = self.pick(&["ms_struct", "ms_struct", "gcc_struct"]);
         let rules = self.maybe(14, |_| format!("__attribute__(({rules}))"));
-        let mut text = format!("{keyword} {} {rules} {} {tag} {{", self.declspec(8), self.record_attributes());
+        let mut text =
+            format!("{keyword} {} {rules} {} {tag} {{", self.declspec(8), self.record_attributes());
         let bit_fields = self.pick(&[0, 0, 25, 50, 90]);
         let ms_struct = rules.contains("ms_") || self.target.abi.ms_bitfields;
-        let mut bulk = 64;
+        let (mut bulk, mut embeds) = (64, false);
         for _ in 0..self.rng.u32(u32::from(depth > 0)..8) {
             let (member, more) = match self.rng.u32(0..100) {
                 roll if roll < bit_fields => (self.bit_field(), 80),
                 93..98 if depth < 2 => self.nested_record(depth),
+                92 if depth == 0 && !embeds => {
+                    embeds = true;
+                    self.embedded_record(MAX_BULK.saturating_sub(bulk))
+                }
                 98 if depth == 0 => (self.pack_pragma(), 0),
                 _ => self.plain_member(MAX_BULK.saturating_sub(bulk), ms_struct),
             };
@@ -179,12 +195,26 @@ impl Generator {
         let tag = self.maybe(15, |this| this.fresh("N"));
         let (record, bulk) = self.record(&tag, depth + 1, false);
         self.last_plain_member = outer;
-        let before = self.maybe(5, Self::aligned);
-        (format!("{before} {record} {};", self.maybe(40, |this| this.fresh("m"))), bulk)
+        let before = self.maybe(5, Self::aligned)
+            + &self.maybe(if tag.is_empty() { 3 } else { 0 }, |_| " _Alignas(256)".to_owned());
+        (
+            format!("{before} {record} {};", self.maybe(40, |this| this.fresh("m"))),
+            bulk + if before.contains('_') { 512 } else { 0 },
+        )
+    }
+
+    /// An earlier record with no member's name, which only Microsoft's extensions embed.
+    fn embedded_record(&mut self, room: u64) -> (String, u64) {
+        let last = self.declared.iter().rev().find(|ty| ty.kind == Kind::Record && ty.bulk <= room);
+        last.map_or_else(Default::default, |ty| (format!("{};", ty.name), ty.bulk))
     }
 
     fn member_attributes(&mut self) -> String {
-        format!("{} {}", self.maybe(4, Self::aligned), self.maybe(3, |_| "__attribute__((packed))".to_owned()))
+        format!(
+            "{} {}",
+            self.maybe(4, Self::aligned),
+            self.maybe(3, |_| "__attribute__((packed))".to_owned())
+        )
     }
 
     fn bit_field(&mut self) -> String {
@@ -201,7 +231,10 @@ impl Generator {
                     1 => self.rng.u32(1..=128),
                     _ => self.rng.u32(1..=9),
                 };
-                (if roll < 4 { String::new() } else { self.fresh("m") }, format!("{} % {bits} + 1", wanted - 1))
+                (
+                    if roll < 4 { String::new() } else { self.fresh("m") },
+                    format!("{} % {bits} + 1", wanted - 1),
+                )
             }
         };
         format!("{} {} {name} : {width} {};", self.declspec(4), ty.name, self.member_attributes())
@@ -216,19 +249,25 @@ impl Generator {
                 (self.element_type(room / 8, ms_struct), format!("{name}[{length}]"), length)
             }
             5 => (self.element_type(room / 6, ms_struct), format!("{name}[2][3]"), 6),
-            6 | 7 => return (format!("char {name}[(unsigned long long)({}) % 61 + 1];", self.expression(3)), 61),
+            6 | 7 => {
+                return (format!("char {name}[(unsigned long long)({}) % 61 + 1];", self.expression(3)), 61);
+            }
             8 => (self.any_type(room, ms_struct), format!("* {} {name}", self.member_attributes()), 1),
             9 => return (format!("int (*{name})(void *, int, ...);"), 16),
             10 => {
                 let ty = self.element_type(room, ms_struct);
-                let alignas = self.pick(&["64", "0", &format!("__alignof__({})", ty.name)].map(str::to_owned));
+                let alignas =
+                    self.pick(&["64", "0", &format!("__alignof__({})", ty.name)].map(str::to_owned));
                 return (format!("_Alignas({alignas}) {} {name};", ty.name), ty.bulk + 64);
             }
             _ => (self.any_type(room, ms_struct), name, 1),
         };
         let qualifier = self.pick(&["", "", "", "", "", "", "const", "volatile"]);
         let before = format!("{} {}", self.declspec(4), self.maybe(2, Self::aligned));
-        (format!("{before} {qualifier} {} {declarator} {};", ty.name, self.member_attributes()), ty.bulk * count + 64)
+        (
+            format!("{before} {qualifier} {} {declarator} {};", ty.name, self.member_attributes()),
+            ty.bulk * count + 64,
+        )
     }
 
     fn top_level_record(&mut self, index: usize) {
@@ -239,14 +278,22 @@ impl Generator {
         let before = self.declspec(5);
         let (definition, name) = match by_typedef {
             true => (format!("typedef {before} {record} {name} {realigned};"), name),
-            false => (format!("{before} {record};"), format!("{} {name}", record.split(' ').next().unwrap_or_default())),
+            false => (
+                format!("{before} {record};"),
+                format!("{} {name}", record.split(' ').next().unwrap_or_default()),
+            ),
         };
         for line in definition.lines() {
             let _ = writeln!(self.text, "{}", line.split_whitespace().collect::<Vec<_>>().join(" "));
         }
         self.members.extend(self.last_plain_member.take().map(|member| (name.clone(), member)));
         if !flexible {
-            self.declared.push(Known { name, kind: Kind::Record, bulk, in_arrays: realigned.is_empty() && !self.target.abi.microsoft });
+            self.declared.push(Known {
+                name,
+                kind: Kind::Record,
+                bulk,
+                in_arrays: realigned.is_empty() && !self.target.abi.microsoft,
+            });
         }
     }
 }

@@ -10,7 +10,9 @@ use super::{Generator, Known};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// `bits` is its width, where that is not all of its size.
-    Integer { bits: Option<u32> },
+    Integer {
+        bits: Option<u32>,
+    },
     /// Clang's `ms_struct` rejects it where its size is no power of two.
     LongDouble,
     Array,
@@ -26,14 +28,40 @@ fn scalar(name: &str, kind: Kind) -> Known {
 }
 
 pub fn scalars(target: &Target) -> Vec<Known> {
-    let common = ["char", "char", "unsigned char", "signed char", "short", "unsigned short", "int", "unsigned", "long", "unsigned long", "long long"];
+    let common = [
+        "char",
+        "char",
+        "unsigned char",
+        "signed char",
+        "short",
+        "unsigned short",
+        "int",
+        "unsigned",
+        "long",
+        "unsigned long",
+        "long long",
+    ];
     let mut all: Vec<_> = common.iter().chain(&common).map(|name| scalar(name, INTEGER)).collect();
-    all.extend(["float", "double", "double", "_Complex float", "_Complex double", "_Complex long double"].map(|name| scalar(name, Kind::Other)));
-    all.extend(["_Complex char", "_Complex long long", "__typeof__(void *)", "__typeof__(char *)"].map(|name| scalar(name, Kind::Other)));
-    all.extend(["__SIZE_TYPE__", "__WCHAR_TYPE__", "__typeof__(sizeof 0)", "__typeof__(L'x')"].map(|name| scalar(name, INTEGER)));
-    all.extend([scalar("_Bool", Kind::Integer { bits: Some(1) }), scalar("long double", Kind::LongDouble), scalar("__builtin_va_list", Kind::Array)]);
+    all.extend(
+        ["float", "double", "double", "_Complex float", "_Complex double", "_Complex long double"]
+            .map(|name| scalar(name, Kind::Other)),
+    );
+    all.extend(
+        ["_Complex char", "_Complex long long", "__typeof__(void *)", "__typeof__(char *)"]
+            .map(|name| scalar(name, Kind::Other)),
+    );
+    all.extend(
+        ["__SIZE_TYPE__", "__WCHAR_TYPE__", "__typeof__(sizeof 0)", "__typeof__(L'x')"]
+            .map(|name| scalar(name, INTEGER)),
+    );
+    all.extend([
+        scalar("_Bool", Kind::Integer { bits: Some(1) }),
+        scalar("long double", Kind::LongDouble),
+        scalar("__builtin_va_list", Kind::Array),
+    ]);
     for optional in super::OPTIONAL_SCALARS.iter().filter(|&&optional| target.has_scalar(optional)) {
-        let name = if *optional == Scalar::Float128 && target.is_clang() { "__float128" } else { optional.name() };
+        let name =
+            if *optional == Scalar::Float128 && target.is_clang() { "__float128" } else { optional.name() };
         all.push(scalar(name, if *optional == Scalar::Int128 { INTEGER } else { Kind::Other }));
     }
     all
@@ -43,7 +71,11 @@ impl Generator {
     fn choose(&mut self, suits: impl Fn(&Known) -> bool) -> Known {
         loop {
             let from_declared = !self.declared.is_empty() && self.chance(35);
-            let pool = if from_declared { &self.declared[self.declared.len().saturating_sub(40)..] } else { &self.scalars };
+            let pool = if from_declared {
+                &self.declared[self.declared.len().saturating_sub(40)..]
+            } else {
+                &self.scalars
+            };
             let choice = &pool[self.rng.u32(0..pool.len() as u32) as usize];
             if suits(choice) {
                 return choice.clone();
@@ -85,21 +117,40 @@ impl Generator {
             4..7 => self.enumeration(&name),
             7 => {
                 let (base, length) = (self.element_type(100, true), self.rng.u64(1..5));
-                (format!("{} {name}[{length}]", base.name), Known { kind: Kind::Array, bulk: base.bulk * length, ..base })
+                (
+                    format!("{} {name}[{length}]", base.name),
+                    Known { kind: Kind::Array, bulk: base.bulk * length, ..base },
+                )
             }
             8 | 9 => self.vector(&name),
             10 | 11 => {
-                let base = self.choose(|ty| !matches!(ty.kind, Kind::Array | Kind::Atomic | Kind::Integer { bits: Some(2..) }) && ty.bulk < 600);
-                let declaration = if self.chance(50) { format!("_Atomic({}) {name}", base.name) } else { format!("_Atomic {} {name}", base.name) };
-                (declaration, Known { kind: Kind::Atomic, ..base })
+                let base = self.choose(|ty| {
+                    !matches!(ty.kind, Kind::Array | Kind::Atomic | Kind::Integer { bits: Some(2..) })
+                        && ty.bulk < 600
+                });
+                let declaration = if self.chance(50) {
+                    format!("_Atomic({}) {name}", base.name)
+                } else {
+                    format!("_Atomic {} {name}", base.name)
+                };
+                // Clang gives an empty atomic record one byte, whatever its alignment.
+                let in_arrays = base.in_arrays && !(base.kind == Kind::Record && self.target.is_clang());
+                (declaration, Known { kind: Kind::Atomic, in_arrays, ..base })
             }
             12 if self.target.bit_int(2).is_some() => {
-                let bits = self.rng.u32(2..=128);
-                (format!("{} _BitInt({bits}) {name}", self.pick(&["signed", "unsigned"])), scalar("", Kind::Integer { bits: Some(bits) }))
+                // Clang 19 writes a 12-byte `_BitInt` as 16 bytes, over the member that a probe sets.
+                let bits = if self.chance(70) { self.rng.u32(2..=64) } else { self.rng.u32(97..=128) };
+                (
+                    format!("{} _BitInt({bits}) {name}", self.pick(&["signed", "unsigned"])),
+                    scalar("", Kind::Integer { bits: Some(bits) }),
+                )
             }
             _ => {
                 let mode = self.pick(&["QI", "HI", "__SI__", "DI", "word", "pointer", "byte"]);
-                (format!("{} {name} __attribute__((mode({mode})))", self.pick(&["int", "unsigned"])), scalar("", INTEGER))
+                (
+                    format!("{} {name} __attribute__((mode({mode})))", self.pick(&["int", "unsigned"])),
+                    scalar("", INTEGER),
+                )
             }
         };
         let _ = writeln!(self.text, "typedef {declaration};");
@@ -115,23 +166,54 @@ impl Generator {
         let aligned = self.maybe(20, Self::aligned);
         let attribute = format!("__attribute__(({attribute}))");
         let (first, second) = if self.chance(70) { (&attribute, &aligned) } else { (&aligned, &attribute) };
-        (format!("{element} {name} {first} {second}"), Known { bulk: 128, in_arrays: aligned.is_empty(), ..scalar("", Kind::Other) })
+        (
+            format!("{element} {name} {first} {second}"),
+            Known { bulk: 128, in_arrays: aligned.is_empty(), ..scalar("", Kind::Other) },
+        )
     }
 
     fn enumeration(&mut self, name: &str) -> (String, Known) {
         const VALUES: &[&str] = &[
-            "0", "1", "127", "128", "255", "256", "32767", "32768L", "65535L", "65536L", "0x7fffffff", "0x80000000", "0xffffffff",
-            "0x100000000", "-1", "-128", "-129", "-32768L", "-32769L", "-0x80000000LL", "-0x80000001LL",
+            "0",
+            "1",
+            "127",
+            "128",
+            "255",
+            "256",
+            "32767",
+            "32768L",
+            "65535L",
+            "65536L",
+            "0x7fffffff",
+            "0x80000000",
+            "0xffffffff",
+            "0x100000000",
+            "-1",
+            "-128",
+            "-129",
+            "-32768L",
+            "-32769L",
+            "-0x80000000LL",
+            "-0x80000001LL",
         ];
         let (first, second) = (self.fresh("E"), self.fresh("E"));
         let (fixed, values) = match self.target.is_clang() && self.chance(20) {
-            true => (format!(": {}", self.pick(&["char", "unsigned short", "long", "unsigned long long"])), ("1", "2")),
+            true => (
+                format!(": {}", self.pick(&["char", "unsigned short", "long", "unsigned long long"])),
+                ("1", "2"),
+            ),
             false => (String::new(), (self.pick(VALUES), self.pick(&VALUES[..10]))),
         };
         let packed = self.maybe(30, |_| "__attribute__((packed))".to_owned());
         let aligned = self.maybe(10, Self::aligned);
-        let declaration = format!("enum {packed} {fixed} {{ {first} = {}, {second} = {} }} {aligned} {name}", values.0, values.1);
+        let (before, after) = if self.chance(50) { (&packed, &aligned) } else { (&aligned, &packed) };
+        let declaration = format!(
+            "enum {before} {fixed} {{ {first} = {}, {second} = {} }} {after} {name}",
+            values.0, values.1
+        );
         self.enumerators.push(first);
-        (declaration, Known { in_arrays: aligned.is_empty(), ..scalar("", INTEGER) })
+        // GCC 5 pads an aligned enum, and its size then says nothing of its width.
+        let kind = if aligned.is_empty() || self.target.version.major > 5 { INTEGER } else { Kind::Other };
+        (declaration, Known { in_arrays: aligned.is_empty(), bulk: 64, ..scalar("", kind) })
     }
 }

@@ -117,11 +117,20 @@ impl Shared {
     pub fn options(self, matches: &clap::ArgMatches) -> Options {
         let mut macros = Vec::new();
         for (id, flag, values) in [("define", "-D", self.define), ("undefine", "-U", self.undefine)] {
-            macros.extend(matches.indices_of(id).into_iter().flatten().zip(values).map(|(index, value)| (index, flag, value)));
+            macros.extend(
+                matches
+                    .indices_of(id)
+                    .into_iter()
+                    .flatten()
+                    .zip(values)
+                    .map(|(index, value)| (index, flag, value)),
+            );
         }
         macros.sort();
         let own = macros.into_iter().map(|(_, flag, value)| (flag, value));
-        let own = own.chain(self.include.into_iter().map(|path| ("-I", path))).chain(self.language.map(|name| ("-x", name)));
+        let own = own
+            .chain(self.include.into_iter().map(|path| ("-I", path)))
+            .chain(self.language.map(|name| ("-x", name)));
         let flags = own.flat_map(|(flag, value)| [flag.to_owned(), value]).chain(self.flags).collect();
         Options { target: self.target, flags, types: self.types, all: self.all }
     }

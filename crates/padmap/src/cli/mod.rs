@@ -26,7 +26,9 @@ pub enum Failure {
     Library(#[from] padmap::Error),
     #[error("cannot write the output: {0}")]
     Write(#[from] io::Error),
-    #[error("'{0}' opens to more than {MAX_EXPANDED_FIELDS} members; give --expand a depth, as in --expand=2")]
+    #[error(
+        "'{0}' opens to more than {MAX_EXPANDED_FIELDS} members; give --expand a depth, as in --expand=2"
+    )]
     TooManyRows(String),
 }
 
@@ -44,7 +46,10 @@ pub fn run() -> Result<Outcome, Failure> {
 /// Has `write` write to standard output, in colour if that is a terminal.
 fn print(write: impl FnOnce(bool, &mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-    let mut out = AutoStream::new(io::stdout().lock(), if color { ColorChoice::Always } else { ColorChoice::AlwaysAnsi });
+    let mut out = AutoStream::new(
+        io::stdout().lock(),
+        if color { ColorChoice::Always } else { ColorChoice::AlwaysAnsi },
+    );
     write(color, &mut out)?;
     out.flush()
 }
@@ -65,7 +70,10 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
         Some(Sort::Waste) => layouts.sort_descending(Layouts::padding_bits),
         None => {}
     }
-    if let Some(record) = layouts.records().find(|record| expand > 0 && !layouts.expands_within(record, expand, MAX_EXPANDED_FIELDS)) {
+    if let Some(record) = layouts
+        .records()
+        .find(|record| expand > 0 && !layouts.expands_within(record, expand, MAX_EXPANDED_FIELDS))
+    {
         return Err(Failure::TooManyRows(record.names().next().unwrap_or("a record").to_owned()));
     }
     let outcome = complain(&report.diagnostics);
@@ -80,13 +88,16 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
 
 fn eval(arguments: Eval, matches: &ArgMatches) -> Result<Outcome, Failure> {
     let format = arguments.shared.format;
-    let evaluation = padmap::eval(&arguments.expression, arguments.input.map(input), &arguments.shared.options(matches))?;
+    let evaluation =
+        padmap::eval(&arguments.expression, arguments.input.map(input), &arguments.shared.options(matches))?;
     let outcome = complain(&evaluation.diagnostics);
     if let Some(value) = evaluation.value {
         print(|_, out| match format {
             Format::Text => writeln!(out, "{value}"),
             // JSON has no number for an infinity or a NaN.
-            Format::Json if value.ends_with(char::is_alphabetic) => writeln!(out, "{{\"value\": \"{value}\"}}"),
+            Format::Json if value.ends_with(char::is_alphabetic) => {
+                writeln!(out, "{{\"value\": \"{value}\"}}")
+            }
             Format::Json => writeln!(out, "{{\"value\": {value}}}"),
         })?;
     }

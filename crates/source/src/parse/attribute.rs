@@ -31,6 +31,8 @@ pub struct Attributes {
     /// It belongs to a record that is defined after it in the same declaration.
     declspec_align: Option<u32>,
     pub packed: bool,
+    /// On an enum, GCC ignores a `packed` that follows an `aligned`.
+    pub packed_first: bool,
     pub rules: Option<BitFieldRules>,
     retype: Option<(Retype, Position)>,
     pub reversed_order: Option<Cause>,
@@ -47,6 +49,7 @@ impl Attributes {
             alignas: self.alignas.max(later.alignas),
             declspec_align: self.declspec_align.max(later.declspec_align),
             packed: self.packed || later.packed,
+            packed_first: self.packed_first || later.packed_first && self.greatest_aligned.is_none(),
             rules: self.rules.or(later.rules),
             retype: later.retype.or(self.retype),
             reversed_order: self.reversed_order.or(later.reversed_order),
@@ -100,7 +103,8 @@ impl Parser<'_> {
         let (at, mut run) = (self.token.at, Attributes::default());
         self.attributes(&mut run)?;
         if after_type && run.bears_on_layout() {
-            run.spoiled = Some(self.latent(at, "padmap does not model a layout attribute in [[ ]] after a type"));
+            run.spoiled =
+                Some(self.latent(at, "padmap does not model a layout attribute in [[ ]] after a type"));
         }
         *into = run.then(*into);
         Ok(())
@@ -211,7 +215,10 @@ impl Parser<'_> {
         let cause = match self.parenthesised(read)? {
             Ok(0) => return Ok(None),
             Ok(align @ 1..=MAX_ALIGN) if align.count_ones() == 1 => return Ok(Some(align as u32)),
-            Ok(align) => self.error(at, format!("an alignment must be a power of two up to {MAX_ALIGN}, and {align} is not")),
+            Ok(align) => self.error(
+                at,
+                format!("an alignment must be a power of two up to {MAX_ALIGN}, and {align} is not"),
+            ),
             Err(cause) => cause,
         };
         into.spoiled.get_or_insert(cause);
@@ -229,10 +236,18 @@ impl Parser<'_> {
         match without_underscores(self.source.symbols.bytes(word.symbol)) {
             b"aligned" => {
                 let bare = self.token.kind != Kind::OpenParen || self.peek(1).kind == Kind::CloseParen;
-                let align = if bare { Some(self.target.abi.biggest_align) } else { self.alignment_argument(word.at, into, Self::constant)? };
-                (into.greatest_aligned, into.last_aligned) = (into.greatest_aligned.max(align), align.or(into.last_aligned));
+                let align = if bare {
+                    Some(self.target.abi.biggest_align)
+                } else {
+                    self.alignment_argument(word.at, into, Self::constant)?
+                };
+                (into.greatest_aligned, into.last_aligned) =
+                    (into.greatest_aligned.max(align), align.or(into.last_aligned));
             }
-            b"packed" => into.packed = true,
+            b"packed" => {
+                (into.packed, into.packed_first) =
+                    (true, into.packed_first || into.greatest_aligned.is_none())
+            }
             b"ms_struct" => into.rules = into.rules.or(Some(BitFieldRules::MsStruct)),
             b"gcc_struct" if gcc => into.rules = into.rules.or(Some(BitFieldRules::GccStruct)),
             b"vector_size" => self.vector_attribute(word.at, into, Retype::VectorBytes)?,
@@ -245,7 +260,10 @@ impl Parser<'_> {
             }
             b"scalar_storage_order" if gcc => {
                 let order = self.parenthesised(|this| Ok(this.advance()))?;
-                if self.source.reverses_order(crate::literal::between_quotes(self.source.symbols.bytes(order.symbol))) {
+                if self
+                    .source
+                    .reverses_order(crate::literal::between_quotes(self.source.symbols.bytes(order.symbol)))
+                {
                     into.reversed_order = Some(self.source.storage_order_cause(word.at));
                 }
             }
@@ -257,21 +275,26 @@ impl Parser<'_> {
             }
             b"copy" | b"altivec" if gcc => self.unmodelled(word, into),
             b"matrix_type" | b"arm_sve_vector_bits" | b"riscv_rvv_vector_bits" => self.unmodelled(word, into),
-            name @ [b'a' | b'p' | b'_', ..] if (4..=11).contains(&name.len()) => self.check_spelling(word, name),
+            name @ [b'a' | b'p' | b'_', ..] if (4..=11).contains(&name.len()) => {
+                self.check_spelling(word, name)
+            }
             _ => {}
         }
         self.skip_arguments()
     }
 
     fn unmodelled(&mut self, word: Token, into: &mut Attributes) {
-        let cause = self.latent(word.at, format!("padmap does not model the attribute '{}'", self.text(word.symbol)));
+        let cause =
+            self.latent(word.at, format!("padmap does not model the attribute '{}'", self.text(word.symbol)));
         into.spoiled.get_or_insert(cause);
     }
 
     fn check_spelling(&mut self, word: Token, name: &[u8]) {
         let name = String::from_utf8_lossy(name);
         let letters = name.trim_matches('_');
-        if !["ali", "all", "alg", "pa", "pc"].iter().any(|start| letters.starts_with(start)) || matches!(letters, "alias" | "alloc_size" | "alloc_align") {
+        if !["ali", "all", "alg", "pa", "pc"].iter().any(|start| letters.starts_with(start))
+            || matches!(letters, "alias" | "alloc_size" | "alloc_align")
+        {
             return;
         }
         if let Some(meant) = near_names(letters, ["aligned", "packed"]).first()
@@ -282,10 +305,19 @@ impl Parser<'_> {
         }
     }
 
-    fn vector_attribute(&mut self, at: Position, into: &mut Attributes, retype: fn(u32) -> Retype) -> Parsed<()> {
+    fn vector_attribute(
+        &mut self,
+        at: Position,
+        into: &mut Attributes,
+        retype: fn(u32) -> Retype,
+    ) -> Parsed<()> {
         match self.parenthesised(Self::constant)? {
-            Ok(count @ 1..=MAX_VECTOR) => (into.retype, into.last_aligned) = (Some((retype(count as u32), at)), None),
-            Ok(count) => into.spoiled = Some(self.error(at, format!("a vector cannot have a size of {count}"))),
+            Ok(count @ 1..=MAX_VECTOR) => {
+                (into.retype, into.last_aligned) = (Some((retype(count as u32), at)), None)
+            }
+            Ok(count) => {
+                into.spoiled = Some(self.error(at, format!("a vector cannot have a size of {count}")))
+            }
             Err(cause) => into.spoiled = Some(cause),
         }
         Ok(())
@@ -305,14 +337,20 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        let shape = shape.unwrap_or_else(|| Shape::Unknown(self.latent(at, format!("padmap cannot apply this attribute to '{}'", self.spell(base)))));
+        let shape = shape.unwrap_or_else(|| {
+            Shape::Unknown(
+                self.latent(at, format!("padmap cannot apply this attribute to '{}'", self.spell(base))),
+            )
+        });
         Type::from(shape).qualified(base.qualifiers)
     }
 
     /// Clang rounds a vector up to a power of two; GCC takes no other.
     fn vector_shape(&self, element: Scalar, size: u64) -> Option<Shape> {
-        let fits = size.is_multiple_of(self.target.scalar_size(element).into()) && (size.is_power_of_two() || !self.target.is_gcc());
-        (fits && i128::from(size) <= MAX_VECTOR).then(|| Shape::Vector { element, size: size.next_power_of_two() as u32 })
+        let fits = size.is_multiple_of(self.target.scalar_size(element).into())
+            && (size.is_power_of_two() || !self.target.is_gcc());
+        (fits && i128::from(size) <= MAX_VECTOR)
+            .then(|| Shape::Vector { element, size: size.next_power_of_two() as u32 })
     }
 
     fn mode_shape(&self, base: Shape, mode: Token) -> Option<Shape> {
@@ -323,8 +361,14 @@ impl Parser<'_> {
             [b'V', rest @ ..] => crate::literal::digits(rest, 10, 4),
             _ => (0, name),
         };
-        let integer = |size| target.integer_of_size(size, target.is_signed(base)).filter(|_| base.is_integer());
-        let float = |wanted: &[Scalar], size| wanted.iter().copied().find(|&scalar| target.has_scalar(scalar) && target.scalar_size(scalar) == size);
+        let integer =
+            |size| target.integer_of_size(size, target.is_signed(base)).filter(|_| base.is_integer());
+        let float = |wanted: &[Scalar], size| {
+            wanted
+                .iter()
+                .copied()
+                .find(|&scalar| target.has_scalar(scalar) && target.scalar_size(scalar) == size)
+        };
         let scalar = match name {
             b"QI" | b"byte" => integer(1),
             b"HI" => integer(2),
@@ -337,7 +381,9 @@ impl Parser<'_> {
             b"SF" | b"SC" => Some(Scalar::Float),
             b"DF" | b"DC" => float(&[Scalar::Double], 8),
             b"XF" | b"XC" => Some(Scalar::LongDouble).filter(|_| target.abi.long_double_size > 8),
-            b"TF" | b"TC" | b"KF" | b"KC" | b"IF" | b"IC" => float(&[Scalar::Float128, Scalar::LongDouble], 16),
+            b"TF" | b"TC" | b"KF" | b"KC" | b"IF" | b"IC" => {
+                float(&[Scalar::Float128, Scalar::LongDouble], 16)
+            }
             _ => None,
         }?;
         match count {

@@ -57,7 +57,9 @@ impl Parser<'_> {
             }
             kind if kind.opens() => self.skip_group(),
             Kind::Stray => Err(self.unexpected("a token")),
-            _ if matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) => self.specifiers(Context::TypeName).map(drop),
+            _ if matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) => {
+                self.specifiers(Context::TypeName).map(drop)
+            }
             _ => {
                 self.advance();
                 Ok(())
@@ -67,7 +69,9 @@ impl Parser<'_> {
 
     /// Up to the next `,`, `;` or closing bracket that is not inside brackets.
     pub(super) fn skip_operand(&mut self) -> Parsed<()> {
-        while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon | Kind::End) && !self.token.kind.closes() {
+        while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon | Kind::End)
+            && !self.token.kind.closes()
+        {
             // A value straight before a declaration: the semicolon between them is missing.
             if self.keyword().is_some_and(Keyword::starts_declaration) {
                 return Err(self.expected(Kind::Semicolon));
@@ -109,7 +113,9 @@ impl Parser<'_> {
         }
         let outside = self.braces;
         let opener = self.advance();
-        while self.token.kind != Kind::End && !(self.token.kind == Kind::CloseBrace && self.braces == outside + 1) {
+        while self.token.kind != Kind::End
+            && !(self.token.kind == Kind::CloseBrace && self.braces == outside + 1)
+        {
             self.advance();
         }
         self.close(opener)
@@ -134,7 +140,10 @@ impl Parser<'_> {
         match self.token.kind {
             Kind::Word if self.typedef(self.token).is_some() => self.peek(1).kind != Kind::Colon,
             // With an unknown type it may still hide another variable of that name.
-            Kind::Word => self.names.get(self.token.symbol).is_none() && matches!(self.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Star),
+            Kind::Word => {
+                self.names.get(self.token.symbol).is_none()
+                    && matches!(self.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Star)
+            }
             _ => self.keyword().is_some_and(Keyword::starts_declaration) || self.at_standard_attribute(),
         }
     }
@@ -161,7 +170,10 @@ impl Parser<'_> {
                 }
                 _ if self.keyword() == Some(Keyword::For) => return self.scoped(Self::for_statement),
                 // An unknown macro with no semicolon stands before a declaration.
-                _ if self.keyword().is_some_and(|keyword| keyword.names_type() || keyword == Keyword::Typedef) => {
+                _ if self
+                    .keyword()
+                    .is_some_and(|keyword| keyword.names_type() || keyword == Keyword::Typedef) =>
+                {
                     let cause = self.unexpected("';'");
                     self.declaration_after(Context::Block, Some(cause));
                     return Ok(());

@@ -10,7 +10,9 @@ use crate::token::{Kind, Position, Token};
 impl Parser<'_> {
     /// Reads the arguments, from their `(`, if `word` names a builtin that is known here.
     pub(super) fn builtin_call(&mut self, word: Token) -> Parsed<Option<Value>> {
-        let Some(name) = self.source.symbols.bytes(word.symbol).strip_prefix(b"__builtin_") else { return Ok(None) };
+        let Some(name) = self.source.symbols.bytes(word.symbol).strip_prefix(b"__builtin_") else {
+            return Ok(None);
+        };
         let at = word.at;
         let value = match name {
             b"offsetof" => self.parenthesised(|this| {
@@ -23,7 +25,9 @@ impl Parser<'_> {
                 let first = this.type_name()?;
                 this.expect(Kind::Comma)?;
                 let second = this.type_name()?;
-                Ok(this.compatible_unqualified(first, second, at).map_or_else(|cause| Value::new(Scalar::Int, Known::Unknown(cause)), Value::truth))
+                Ok(this
+                    .compatible_unqualified(first, second, at)
+                    .map_or_else(|cause| Value::new(Scalar::Int, Known::Unknown(cause)), Value::truth))
             })?,
             b"va_arg" => self.parenthesised(|this| {
                 this.assignment()?;
@@ -32,11 +36,15 @@ impl Parser<'_> {
             })?,
             _ if function(name).is_some() || bit_function(name).is_some() => {
                 let arguments = self.parenthesised(Self::arguments)?;
-                self.apply_builtin(name, &arguments, at).unwrap_or_else(|| Value::unknown(self.error(at, "this builtin has the wrong number of arguments")))
+                self.apply_builtin(name, &arguments, at).unwrap_or_else(|| {
+                    Value::unknown(self.error(at, "this builtin has the wrong number of arguments"))
+                })
             }
             _ => {
                 self.skip_group()?;
-                Value::unknown(self.latent(at, format!("padmap does not evaluate '{}'", self.text(word.symbol))))
+                Value::unknown(
+                    self.latent(at, format!("padmap does not evaluate '{}'", self.text(word.symbol))),
+                )
             }
         };
         Ok(Some(value))
@@ -55,20 +63,35 @@ impl Parser<'_> {
         let Some(function) = function(name) else { return self.count_bits(name, first, at) };
         Some(match (function, first.known) {
             (Function::ChooseExpr, _) => match (self.integer(first, at), arguments) {
-                (Ok(test), &[_, then, otherwise]) => if test != 0 { then } else { otherwise },
+                (Ok(test), &[_, then, otherwise]) => {
+                    if test != 0 {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
                 (Ok(_), _) => return None,
                 (Err(cause), _) => Value::unknown(cause),
             },
             (Function::Expect, _) => self.converted(first, Scalar::Long.into(), at),
             (Function::ClassifyType, _) => Value::new(Scalar::Int, self.type_class(first.ty)),
             (Function::ConstantP, Known::Unknown(_)) => Value::new(Scalar::Int, first.known),
-            (Function::ConstantP, Known::Integer(_) | Known::Float(_) | Known::Address(Object::String(_), 0)) => {
-                Value::truth(arguments[0].place.is_none_or(|place| place.constant.is_none()) || self.target.is_clang())
-            }
+            (
+                Function::ConstantP,
+                Known::Integer(_) | Known::Float(_) | Known::Address(Object::String(_), 0),
+            ) => Value::truth(
+                arguments[0].place.is_none_or(|place| place.constant.is_none()) || self.target.is_clang(),
+            ),
             (Function::ConstantP, _) => Value::truth(false),
             (Function::Strlen, Known::Address(Object::String(string), offset)) => {
                 let units = self.strings[string as usize].get(offset as usize..).unwrap_or_default();
-                Value::new(self.target.abi.size_t, units.iter().position(|&unit| unit == 0).map_or(Known::varies(at), |length| Known::Integer(length as i128)))
+                Value::new(
+                    self.target.abi.size_t,
+                    units
+                        .iter()
+                        .position(|&unit| unit == 0)
+                        .map_or(Known::varies(at), |length| Known::Integer(length as i128)),
+                )
             }
             (Function::Strlen, known) => Value::new(self.target.abi.size_t, known.either(known, at)),
         })
@@ -94,9 +117,12 @@ impl Parser<'_> {
         let operand_type = match suffix {
             b"" => Scalar::UnsignedInt,
             b"l" => Scalar::UnsignedLong,
-            b"ll" | b"64" => self.target.integer_of_size(8, false)?,
+            b"ll" => Scalar::UnsignedLongLong,
+            b"64" if self.target.platform.libc == padmap_abi::Libc::Darwin => Scalar::UnsignedLongLong,
+            b"64" => self.target.integer_of_size(8, false)?,
             b"16" => self.target.integer_of_size(2, false)?,
-            _ => self.target.integer_of_size(4, false)?,
+            _ if self.target.abi.int_size == 2 => Scalar::UnsignedLong,
+            _ => self.target.abi.char32,
         };
         let bits = 8 * self.target.scalar_size(operand_type);
         let result_type = match stem {
@@ -105,11 +131,15 @@ impl Parser<'_> {
             _ => Scalar::Int,
         };
         let operand = self.converted(argument, operand_type.into(), at).known;
-        let Known::Integer(number) = operand else { return Some(Value::new(result_type, operand.either(operand, at))) };
+        let Known::Integer(number) = operand else {
+            return Some(Value::new(result_type, operand.either(operand, at)));
+        };
         let (number, unused) = (number as u64, 64 - bits);
         let signed = (number << unused) as i64 >> unused;
         let result = match (stem, number) {
-            ("clz" | "ctz", 0) => return Some(Value::new(result_type, Known::Varies(at, "this builtin is undefined for zero"))),
+            ("clz" | "ctz", 0) => {
+                return Some(Value::new(result_type, Known::Varies(at, "this builtin is undefined for zero")));
+            }
             ("clz", _) => (number.leading_zeros() - unused).into(),
             ("ctz", _) => number.trailing_zeros().into(),
             ("clrsb", _) => ((signed ^ (signed >> 63)).leading_zeros() - unused - 1).into(),
@@ -150,7 +180,12 @@ fn bit_function(name: &[u8]) -> Option<(&'static str, &[u8])> {
         return Some(("abs", width));
     }
     let stems = ["clz", "ctz", "clrsb", "ffs", "popcount", "parity", "bswap"];
-    let (stem, suffix) = stems.into_iter().find_map(|stem| Some((stem, name.strip_prefix(stem.as_bytes())?)))?;
-    let known = if stem == "bswap" { matches!(suffix, b"16" | b"32" | b"64") } else { matches!(suffix, b"" | b"l" | b"ll") };
+    let (stem, suffix) =
+        stems.into_iter().find_map(|stem| Some((stem, name.strip_prefix(stem.as_bytes())?)))?;
+    let known = if stem == "bswap" {
+        matches!(suffix, b"16" | b"32" | b"64")
+    } else {
+        matches!(suffix, b"" | b"l" | b"ll")
+    };
     known.then_some((stem, suffix))
 }

@@ -9,7 +9,12 @@ const MAX_STEPS: usize = 100_000;
 
 impl Parser<'_> {
     /// Without regard to the qualifiers of the types themselves, or of arrays' elements.
-    pub(super) fn compatible_unqualified(&mut self, mut first: Type, mut second: Type, at: Position) -> Parsed<bool> {
+    pub(super) fn compatible_unqualified(
+        &mut self,
+        mut first: Type,
+        mut second: Type,
+        at: Position,
+    ) -> Parsed<bool> {
         while let (Shape::Array(a), Shape::Array(b)) = (first.shape, second.shape) {
             if !lengths_agree(self.types[a].length, self.types[b].length)? {
                 return Ok(false);
@@ -17,7 +22,15 @@ impl Parser<'_> {
             (first, second) = (self.types[a].element, self.types[b].element);
         }
         // Clang counts `_Atomic` as part of the type.
-        let plain = |ty: Type| Type::from(ty.shape).qualified(if self.target.is_clang() && ty.qualifiers.has(Qualifiers::ATOMIC) { Qualifiers::ATOMIC } else { Qualifiers::NONE });
+        let plain = |ty: Type| {
+            Type::from(ty.shape).qualified(
+                if self.target.is_clang() && ty.qualifiers.has(Qualifiers::ATOMIC) {
+                    Qualifiers::ATOMIC
+                } else {
+                    Qualifiers::NONE
+                },
+            )
+        };
         self.compatible(plain(first), plain(second), at)
     }
 
@@ -37,7 +50,9 @@ impl Parser<'_> {
                     pairs.push((self.types[a], self.types[b]));
                     size == other
                 }
-                (Shape::Function(_), Shape::Function(_)) => self.push_function_parts(first, second, &mut pairs),
+                (Shape::Function(_), Shape::Function(_)) => {
+                    self.push_function_parts(first, second, &mut pairs)
+                }
                 (Shape::Enum(_), Shape::Enum(_)) => false,
                 _ => match (self.types.underlying(first), self.types.underlying(second)) {
                     (Shape::Unknown(cause), _) | (_, Shape::Unknown(cause)) => return Err(cause),
@@ -56,9 +71,13 @@ impl Parser<'_> {
         let (Shape::Function(a), Shape::Function(b)) = (first.shape, second.shape) else { return false };
         pairs.push((self.types[a].result.unqualified(), self.types[b].result.unqualified()));
         match (self.types[a].parameters.clone(), self.types[b].parameters.clone()) {
-            (Parameters::Listed { range: left, variadic }, Parameters::Listed { range: right, variadic: other }) => {
+            (
+                Parameters::Listed { range: left, variadic },
+                Parameters::Listed { range: right, variadic: other },
+            ) => {
                 for indices in left.clone().zip(right.clone()) {
-                    let [a, b] = <[u32; 2]>::from(indices).map(|index| self.decayed(self.types.parameters[index as usize].ty).unqualified());
+                    let [a, b] = <[u32; 2]>::from(indices)
+                        .map(|index| self.decayed(self.types.parameters[index as usize].ty).unqualified());
                     pairs.push((a, b));
                 }
                 variadic == other && left.len() == right.len()

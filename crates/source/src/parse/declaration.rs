@@ -47,7 +47,11 @@ impl Parser<'_> {
         }
         while self.token.kind != Kind::Semicolon {
             let mut declarator = self.declarator(context)?;
-            if defines_record && !specifiers.is_typedef && self.token.kind == Kind::Semicolon && self.is_lost_attribute(declarator.name.symbol) {
+            if defines_record
+                && !specifiers.is_typedef
+                && self.token.kind == Kind::Semicolon
+                && self.is_lost_attribute(declarator.name.symbol)
+            {
                 self.declared_type(&specifiers, &mut declarator)?;
                 return Err(self.unknown_macro(declarator.name));
             }
@@ -83,17 +87,31 @@ impl Parser<'_> {
         while self.token.kind == Kind::Keyword {
             self.advance();
         }
-        if self.token.kind == Kind::OpenParen { self.skip_group() } else { Err(self.expected(Kind::OpenParen)) }
+        if self.token.kind == Kind::OpenParen {
+            self.skip_group()
+        } else {
+            Err(self.expected(Kind::OpenParen))
+        }
     }
 
     /// init-declarator: declarator asm? attribute* (`=` initializer)?
     ///
     /// Returns true if it was a function's definition, which ends the declaration.
-    fn init_declarator(&mut self, specifiers: &Specifiers, mut declarator: Declarator, mark: DoubtMark, defines_record: bool) -> Parsed<bool> {
+    fn init_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        mark: DoubtMark,
+        defines_record: bool,
+    ) -> Parsed<bool> {
         // `struct S {...} PACKED name;`: the name that was just read is no name.
         let lost_macro = self.token.kind == Kind::Word && defines_record;
         if !lost_macro {
-            self.note_use(specifiers, &declarator, if specifiers.is_typedef { User::Typedef } else { User::Variable });
+            self.note_use(
+                specifiers,
+                &declarator,
+                if specifiers.is_typedef { User::Typedef } else { User::Variable },
+            );
         }
         let label = if self.keyword() == Some(Keyword::Asm) { self.asm() } else { Ok(()) };
         let mut ty = self.declared_type(specifiers, &mut declarator)?;
@@ -101,7 +119,11 @@ impl Parser<'_> {
         if self.token.kind == Kind::Word && !self.is_old_style_definition(ty) {
             return Err(self.stray_word(specifiers, declarator.name, defines_record));
         }
-        if let Some(cause) = self.source.doubt_since(mark).filter(|_| !matches!(ty.shape, Shape::Record(_) | Shape::Function(_)) || !defines_record) {
+        if let Some(cause) = self
+            .source
+            .doubt_since(mark)
+            .filter(|_| !matches!(ty.shape, Shape::Record(_) | Shape::Function(_)) || !defines_record)
+        {
             ty = self.doubted(ty, cause);
         }
         let name = declarator.name;
@@ -113,7 +135,9 @@ impl Parser<'_> {
 
         let align = declarator.attributes.object_align();
         self.declare_object(name, ty, align);
-        if self.token.kind == Kind::OpenBrace && matches!(ty.shape, Shape::Function(_) | Shape::Unknown(_)) || self.is_old_style_definition(ty) {
+        if self.token.kind == Kind::OpenBrace && matches!(ty.shape, Shape::Function(_) | Shape::Unknown(_))
+            || self.is_old_style_definition(ty)
+        {
             return self.function_definition(name.symbol, ty).map(|()| true);
         }
         if self.eat(Kind::Assign) {
@@ -152,7 +176,11 @@ impl Parser<'_> {
     pub(super) fn name_and_macro(&self, first: Token, second: Token) -> (Token, Token) {
         let macro_likeness = |word: Token| {
             let text = self.text(word.symbol);
-            (self.is_lost_attribute(word.symbol), text.contains("attribute"), text.starts_with("__") || !text.contains(char::is_lowercase))
+            (
+                self.is_lost_attribute(word.symbol),
+                text.contains("attribute"),
+                text.starts_with("__") || !text.contains(char::is_lowercase),
+            )
         };
         let first_is_macro = match self.previous.kind {
             Kind::Word => macro_likeness(first) >= macro_likeness(second),
@@ -163,7 +191,8 @@ impl Parser<'_> {
 
     fn declare_typedef(&mut self, name: Token, mut ty: Type, specifiers: &Specifiers) {
         if let Some(&Meaning::Typedef(earlier)) = self.names.get_in_this_scope(name.symbol) {
-            let layouts = [earlier, ty].map(|ty| self.types.layout(ty, self.target).ok().map(|layout| layout.size));
+            let layouts =
+                [earlier, ty].map(|ty| self.types.layout(ty, self.target).ok().map(|layout| layout.size));
             if matches!(layouts, [Some(before), Some(now)] if before != now) {
                 let message = format!("'{}' is declared again as a different type", self.text(name.symbol));
                 ty = Shape::Unknown(self.error(name.at, message)).into();
@@ -178,8 +207,13 @@ impl Parser<'_> {
             _ => None,
         };
         // An `_Atomic` record is another type, so such a name counts only for a record that has no other.
-        let is_alias = |record: &Record| !ty.qualifiers.has(Qualifiers::ATOMIC) || record.tag == Symbol::EMPTY && record.typedefs.is_empty();
-        if let Some(id) = named.filter(|&id| self.types[id].function == self.function && is_alias(&self.types[id])) {
+        let is_alias = |record: &Record| {
+            !ty.qualifiers.has(Qualifiers::ATOMIC)
+                || record.tag == Symbol::EMPTY && record.typedefs.is_empty()
+        };
+        if let Some(id) =
+            named.filter(|&id| self.types[id].function == self.function && is_alias(&self.types[id]))
+        {
             self.types[id].typedefs.push((name.symbol, ty));
         }
         if specifiers.is_unsettled {
@@ -191,7 +225,11 @@ impl Parser<'_> {
     fn declare_object(&mut self, name: Token, ty: Type, align: Option<u32>) {
         // `int a[4]; extern int a[];` leaves the length known.
         let (ty, align) = match (self.names.get_in_this_scope(name.symbol), ty.shape) {
-            (Some(&Meaning::Object(earlier, before)), Shape::Array(id)) if self.types[id].length == Length::Unspecified => (earlier, align.max(before)),
+            (Some(&Meaning::Object(earlier, before)), Shape::Array(id))
+                if self.types[id].length == Length::Unspecified =>
+            {
+                (earlier, align.max(before))
+            }
             (Some(&Meaning::Object(_, before)), _) => (ty, align.max(before)),
             _ => (ty, align),
         };
@@ -199,7 +237,13 @@ impl Parser<'_> {
     }
 
     /// Reads an initialiser, for what it says of the variable: a length, a type or a constant value.
-    fn initialize(&mut self, name: Token, ty: Type, align: Option<u32>, specifiers: &Specifiers) -> Parsed<()> {
+    fn initialize(
+        &mut self,
+        name: Token,
+        ty: Type,
+        align: Option<u32>,
+        specifiers: &Specifiers,
+    ) -> Parsed<()> {
         let constant = specifiers.is_constexpr || ty.qualifiers == Qualifiers::CONST;
         let scalar = constant && self.types.width(ty, self.target).is_some() || specifiers.is_inferred;
         let meaning = if scalar && self.token.kind != Kind::OpenBrace {
@@ -207,7 +251,9 @@ impl Parser<'_> {
             let value = self.rvalue(value);
             let ty = if specifiers.is_inferred { value.ty.qualified(ty.qualifiers) } else { ty };
             match self.converted(value, ty, name.at).known {
-                known @ (Known::Integer(_) | Known::Unknown(_)) if constant => self.constant_meaning(ty, known, true),
+                known @ (Known::Integer(_) | Known::Unknown(_)) if constant => {
+                    self.constant_meaning(ty, known, true)
+                }
                 _ => Meaning::Object(ty, align),
             }
         } else {
@@ -234,7 +280,9 @@ impl Parser<'_> {
             while self.token.kind == Kind::String {
                 let string = self.advance();
                 if value == Ok(0) {
-                    message.push_str(&String::from_utf8_lossy(between_quotes(self.source.symbols.bytes(string.symbol))));
+                    message.push_str(&String::from_utf8_lossy(between_quotes(
+                        self.source.symbols.bytes(string.symbol),
+                    )));
                 }
             }
         }

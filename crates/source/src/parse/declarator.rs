@@ -14,7 +14,10 @@ use crate::token::{Kind, Position, Token};
 
 pub enum Derivation {
     /// `size` is zero for the target's usual one.
-    Pointer { qualifiers: Qualifiers, size: u8 },
+    Pointer {
+        qualifiers: Qualifiers,
+        size: u8,
+    },
     Array(Length, Position),
     Function(Parameters),
     /// GCC gives an `aligned` inside a declarator to the type so far.
@@ -31,7 +34,8 @@ pub struct Declarator {
 impl Parser<'_> {
     pub(super) fn declarator(&mut self, context: Context) -> Parsed<Declarator> {
         let name = Token::bare(Kind::Word, self.token.at);
-        let mut declarator = Declarator { name, attributes: Attributes::default(), first_derivation: self.derivations.len() };
+        let mut declarator =
+            Declarator { name, attributes: Attributes::default(), first_derivation: self.derivations.len() };
         self.attributes(&mut declarator.attributes)?;
         let read = self.pointers(context, &mut declarator);
         if read.is_err() {
@@ -76,7 +80,8 @@ impl Parser<'_> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         let gcc = self.target.is_gcc();
-        declarator.attributes = declarator.attributes.then(if gcc { attributes.take_for_base() } else { attributes });
+        declarator.attributes =
+            declarator.attributes.then(if gcc { attributes.take_for_base() } else { attributes });
         Ok(attributes.type_align(Compiler::Gcc).filter(|_| gcc))
     }
 
@@ -87,7 +92,11 @@ impl Parser<'_> {
             Kind::Word if context != Context::TypeName => declarator.name = self.take_significant(),
             Kind::OpenParen => {
                 self.advance();
-                let aligned = if self.keyword() == Some(Keyword::Attribute) { self.inner_attributes(declarator)? } else { None };
+                let aligned = if self.keyword() == Some(Keyword::Attribute) {
+                    self.inner_attributes(declarator)?
+                } else {
+                    None
+                };
                 let starts_parameters = matches!(self.token.kind, Kind::CloseParen | Kind::Ellipsis)
                     || self.typedef(self.token).is_some()
                     || self.keyword().is_some_and(Keyword::starts_declaration);
@@ -138,7 +147,9 @@ impl Parser<'_> {
         let length = match self.token.kind {
             Kind::CloseBracket => Length::Unspecified,
             _ => match self.nested(Self::constant)? {
-                Ok(length @ ..0) => Length::Unknown(self.error(at, format!("an array cannot have {length} elements"))),
+                Ok(length @ ..0) => {
+                    Length::Unknown(self.error(at, format!("an array cannot have {length} elements")))
+                }
                 Ok(length) => Length::Known(length.try_into().unwrap_or(u64::MAX)),
                 Err(cause) => Length::Unknown(cause),
             },
@@ -157,7 +168,10 @@ impl Parser<'_> {
             if bare_word && matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen) {
                 let word = self.advance();
                 let cause = self.latent(word.at, format!("unknown type '{}'", self.text(word.symbol)));
-                list.push(Field { name: word.symbol, ty: Type::from(Shape::Unknown(cause)).named(word.symbol) });
+                list.push(Field {
+                    name: word.symbol,
+                    ty: Type::from(Shape::Unknown(cause)).named(word.symbol),
+                });
             } else if self.eat(Kind::Ellipsis) {
                 (variadic, only_names) = (true, false);
             } else {
@@ -200,11 +214,16 @@ impl Parser<'_> {
         let mut declarator = self.declarator(Context::TypeName)?;
         let ty = self.declared_type(&specifiers, &mut declarator)?;
         // Clang ignores an alignment here.
-        Ok(self.realigned(ty, declarator.attributes.type_align(Compiler::Gcc).filter(|_| self.target.is_gcc())))
+        Ok(self
+            .realigned(ty, declarator.attributes.type_align(Compiler::Gcc).filter(|_| self.target.is_gcc())))
     }
 
     /// Reads the attributes after a declarator, leaves all of its attributes in it, and builds its type.
-    pub(super) fn declared_type(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Parsed<Type> {
+    pub(super) fn declared_type(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+    ) -> Parsed<Type> {
         if let Err(cause) = self.attributes(&mut declarator.attributes) {
             self.derivations.truncate(declarator.first_derivation);
             return Err(cause);
@@ -213,7 +232,9 @@ impl Parser<'_> {
         declarator.attributes = attributes;
         let mut spoiled = attributes.spoiled.or(specifiers.spoiled);
         if attributes.has_mode() && self.derivations.len() > declarator.first_derivation {
-            spoiled = Some(self.latent(declarator.name.at, "padmap does not model 'mode' on a pointer or an array"));
+            spoiled = Some(
+                self.latent(declarator.name.at, "padmap does not model 'mode' on a pointer or an array"),
+            );
         }
         let mut ty = self.retyped(specifiers.ty, &attributes);
         while self.derivations.len() > declarator.first_derivation {
@@ -226,9 +247,13 @@ impl Parser<'_> {
     fn derived(&mut self, ty: Type, derivation: Derivation) -> Type {
         match derivation {
             Derivation::Pointer { qualifiers, size: 0 } => self.types.pointer_to(ty).qualified(qualifiers),
-            Derivation::Pointer { qualifiers, size } => Type::from(Shape::Pointer { to: self.types.add_pointee(ty), size }).qualified(qualifiers),
+            Derivation::Pointer { qualifiers, size } => {
+                Type::from(Shape::Pointer { to: self.types.add_pointee(ty), size }).qualified(qualifiers)
+            }
             Derivation::Array(length, at) => self.array_of(ty, length, at),
-            Derivation::Function(parameters) => Shape::Function(self.types.add_function(Function { result: ty, parameters })).into(),
+            Derivation::Function(parameters) => {
+                Shape::Function(self.types.add_function(Function { result: ty, parameters })).into()
+            }
             Derivation::Aligned(align) => self.realigned(ty, Some(align)),
         }
     }
@@ -238,17 +263,29 @@ impl Parser<'_> {
         let layout = match (self.types.element_layout(element, target), length) {
             (Err(missing), _) => Err(self.cause_of(missing, element, at)),
             (_, Length::Unknown(cause)) => Err(cause),
-            (Ok(layout), _) if !target.allows_array_of(layout) => {
-                Err(self.error(at, format!("there is no array of '{}': its size is no multiple of its alignment", self.spell(element))))
-            }
+            (Ok(layout), _) if !target.allows_array_of(layout) => Err(self.error(
+                at,
+                format!(
+                    "there is no array of '{}': its size is no multiple of its alignment",
+                    self.spell(element)
+                ),
+            )),
             (Ok(layout), Length::Unspecified) => Ok(target.array(layout, 0).unwrap_or(layout)),
-            (Ok(layout), Length::Known(length)) => target.array(layout, length).ok_or_else(|| self.too_large(at, "array")),
+            (Ok(layout), Length::Known(length)) => {
+                target.array(layout, length).ok_or_else(|| self.too_large(at, "array"))
+            }
         };
         Shape::Array(self.types.add_array(Array { element, length, layout })).into()
     }
 
     pub(super) fn too_large(&mut self, at: Position, what: &str) -> crate::problems::Cause {
-        self.error(at, format!("this {what} is larger than the {} bytes that an object may have", self.target.max_object_size()))
+        self.error(
+            at,
+            format!(
+                "this {what} is larger than the {} bytes that an object may have",
+                self.target.max_object_size()
+            ),
+        )
     }
 
     /// Lets a record with no tag know the first thing that is declared with it. Call it before the type is built.
@@ -256,11 +293,14 @@ impl Parser<'_> {
     pub(super) fn note_use(&mut self, specifiers: &Specifiers, declarator: &Declarator, user: User) {
         let Shape::Record(id) = specifiers.ty.shape else { return };
         if self.types[id].first_use.is_none() && self.types[id].tag == Symbol::EMPTY {
-            let indirections = self.derivations[declarator.first_derivation..].iter().try_fold(0, |count, derivation| match derivation {
-                Derivation::Function(_) => None,
-                Derivation::Aligned(_) => Some(count),
-                _ => Some(count + 1),
-            });
+            let indirections =
+                self.derivations[declarator.first_derivation..].iter().try_fold(0, |count, derivation| {
+                    match derivation {
+                        Derivation::Function(_) => None,
+                        Derivation::Aligned(_) => Some(count),
+                        _ => Some(count + 1),
+                    }
+                });
             self.types[id].first_use = Some(Use { user, name: declarator.name.symbol, indirections });
         }
     }

@@ -43,11 +43,12 @@ impl Parser<'_> {
         if !defines && tag.symbol == Symbol::EMPTY {
             return Err(self.unexpected("a tag or '{'"));
         }
-        let id = match if defines { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) } {
-            Some(&Shape::Enum(id)) => id,
-            Some(&other) => return Err(self.wrong_tag(tag, other)),
-            None => self.new_enum(tag.symbol),
-        };
+        let id =
+            match if defines { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) } {
+                Some(&Shape::Enum(id)) => id,
+                Some(&other) => return Err(self.wrong_tag(tag, other)),
+                None => self.new_enum(tag.symbol),
+            };
         self.types[id].integer = fixed.or(self.types[id].integer);
         if !defines {
             return Ok(Shape::Enum(id).into());
@@ -57,17 +58,25 @@ impl Parser<'_> {
         let mut values = Values::default();
         let mut read = self.enumerators(id, fixed, &mut values);
         let doubt = self.source.doubt_since(mark);
-        read = read.and_then(|()| self.expect(Kind::CloseBrace)).and_then(|()| self.trailing_attributes(&mut attributes));
+        read = read
+            .and_then(|()| self.expect(Kind::CloseBrace))
+            .and_then(|()| self.trailing_attributes(&mut attributes));
         let spoiled = read.err().or(doubt).or(attributes.spoiled);
-        let integer = spoiled.map_or_else(|| fixed.unwrap_or_else(|| self.enum_integer(&values, &attributes, at)), Err);
-        (self.types[id].integer, self.types[id].aligned) = (Some(integer), attributes.type_align(self.target.compiler));
+        let integer =
+            spoiled.map_or_else(|| fixed.unwrap_or_else(|| self.enum_integer(&values, &attributes, at)), Err);
+        (self.types[id].integer, self.types[id].aligned) =
+            (Some(integer), attributes.type_align(self.target.compiler));
         self.settle_enumerators(id, &values);
         read.map(|()| Shape::Enum(id).into())
     }
 
     fn new_enum(&mut self, tag: Symbol) -> EnumId {
         // To Microsoft's compilers an enum is an `int` even before it is defined.
-        let id = self.types.add_enum(Enum { tag, integer: self.target.abi.microsoft.then_some(Ok(Scalar::Int)), aligned: None });
+        let id = self.types.add_enum(Enum {
+            tag,
+            integer: self.target.abi.microsoft.then_some(Ok(Scalar::Int)),
+            aligned: None,
+        });
         if tag != Symbol::EMPTY {
             self.tags.bind(tag, Shape::Enum(id));
         }
@@ -101,7 +110,12 @@ impl Parser<'_> {
         if width.bits > 64 && !self.target.abi.microsoft {
             return Err(self.latent(at, "this enum's values need more than 64 bits"));
         }
-        let integer = self.target.enum_integer(width.bits, width.signed, attributes.packed);
+        let packed = if self.target.is_gcc() && self.target.version.major >= 8 {
+            attributes.packed_first
+        } else {
+            attributes.packed
+        };
+        let integer = self.target.enum_integer(width.bits, width.signed, packed);
         match self.retyped(integer.into(), attributes).shape {
             Shape::Scalar(scalar) => Ok(scalar),
             Shape::Unknown(cause) => Err(cause),
@@ -110,7 +124,12 @@ impl Parser<'_> {
     }
 
     /// `{` (identifier attribute* (`=` constant-expression)? `,`?)*, up to the closing brace.
-    fn enumerators(&mut self, id: EnumId, fixed: Option<Result<Scalar, Cause>>, values: &mut Values) -> Parsed<()> {
+    fn enumerators(
+        &mut self,
+        id: EnumId,
+        fixed: Option<Result<Scalar, Cause>>,
+        values: &mut Values,
+    ) -> Parsed<()> {
         self.advance();
         let int = Width { bits: 8 * self.target.abi.int_size, signed: true };
         let retypes_all = self.target.is_gcc() && self.target.version.major >= 13;
@@ -129,16 +148,27 @@ impl Parser<'_> {
             }
             match (fixed, value) {
                 (Some(_), _) => ty = Shape::Enum(id).into(),
-                (None, Ok(number)) if self.target.abi.microsoft || int.holds(number) => (value, ty) = (Ok(int.wrap(number)), Scalar::Int.into()),
+                (None, Ok(number)) if self.target.abi.microsoft || int.holds(number) => {
+                    (value, ty) = (Ok(int.wrap(number)), Scalar::Int.into())
+                }
                 // Counting on has outgrown the type of the enumerator before.
-                (None, Ok(number)) if !self.types.width(ty, self.target).is_some_and(|width| width.holds(number)) => {
-                    ty = if i64::try_from(number).is_ok() { Scalar::LongLong } else { Scalar::UnsignedLongLong }.into();
+                (None, Ok(number))
+                    if !self.types.width(ty, self.target).is_some_and(|width| width.holds(number)) =>
+                {
+                    ty = if i64::try_from(number).is_ok() {
+                        Scalar::LongLong
+                    } else {
+                        Scalar::UnsignedLongLong
+                    }
+                    .into();
                 }
                 (None, Ok(_)) => {}
                 (None, Err(cause)) => ty = Shape::Unknown(cause).into(),
             }
             match value {
-                Ok(number) => (values.least, values.greatest) = (values.least.min(number), values.greatest.max(number)),
+                Ok(number) => {
+                    (values.least, values.greatest) = (values.least.min(number), values.greatest.max(number))
+                }
                 Err(cause) => values.spoiled = values.spoiled.or(Some(cause)),
             }
             if fixed.is_none() && (retypes_all || ty.shape != Shape::Scalar(Scalar::Int)) {

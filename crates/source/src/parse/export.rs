@@ -38,8 +38,13 @@ struct Export {
 
 impl Parser<'_> {
     pub fn export(&mut self, selection: Selection) -> Layouts {
-        let layouts = Layouts { target: self.target.to_string(), cache_line: self.target.platform.cache_line, ..Layouts::default() };
-        let mut export = Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
+        let layouts = Layouts {
+            target: self.target.to_string(),
+            cache_line: self.target.platform.cache_line,
+            ..Layouts::default()
+        };
+        let mut export =
+            Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
         let mut views = Vec::new();
         for id in std::mem::take(&mut self.definitions) {
             self.views(id, &mut views);
@@ -51,7 +56,8 @@ impl Parser<'_> {
                     Ok(layout) => {
                         let place = self.add(&view, layout, &mut export);
                         export.layouts.listed.push(place);
-                        export.places[id.0 as usize] = export.places[id.0 as usize].or((index == 0).then_some(place));
+                        export.places[id.0 as usize] =
+                            export.places[id.0 as usize].or((index == 0).then_some(place));
                     }
                     Err(cause) => export.layouts.unresolved.push(self.unresolved(&view, cause)),
                 }
@@ -76,12 +82,16 @@ impl Parser<'_> {
         };
         let (name, naming, layout) = match (record.tag, record.typedefs.first(), record.first_use) {
             (Symbol::EMPTY, Some(&(name, ty)), _) => (name, Naming::Typedef, layout_of(ty)),
-            (Symbol::EMPTY, None, Some(Use { user: User::Variable, name, .. })) => (name, Naming::Variable, own),
+            (Symbol::EMPTY, None, Some(Use { user: User::Variable, name, .. })) => {
+                (name, Naming::Variable, own)
+            }
             (Symbol::EMPTY, ..) => (Symbol::EMPTY, Naming::Nameless, own),
             (tag, ..) => (tag, Naming::Tag, own),
         };
         views.push(View { id, name, naming, aliases: Vec::new(), layout });
-        let numbers = |layout: Result<TypeLayout, Cause>| layout.ok().map(|layout| (layout.size, self.target.align_of(layout)));
+        let numbers = |layout: Result<TypeLayout, Cause>| {
+            layout.ok().map(|layout| (layout.size, self.target.align_of(layout)))
+        };
         for &(name, ty) in &record.typedefs {
             let layout = layout_of(ty);
             match views.iter_mut().find(|view| numbers(view.layout) == numbers(layout)) {
@@ -99,7 +109,14 @@ impl Parser<'_> {
             Selection::Own => self.source.sources.origin(record.at) < Origin::System,
             Selection::All => self.source.sources.origin(record.at) < Origin::StandIn,
             // Every name is offered, since the caller may be counting matches.
-            Selection::Named(accepts) => [view.name].iter().chain(&view.aliases).filter(|&&name| name != Symbol::EMPTY && accepts(&self.text(name))).count() > 0,
+            Selection::Named(accepts) => {
+                [view.name]
+                    .iter()
+                    .chain(&view.aliases)
+                    .filter(|&&name| name != Symbol::EMPTY && accepts(&self.text(name)))
+                    .count()
+                    > 0
+            }
         }
     }
 
@@ -152,11 +169,20 @@ impl Parser<'_> {
         let (mut path, mut access, mut nameable) = (String::new(), String::new(), true);
         let (root, object) = loop {
             let record = &self.types[id];
-            if let Some(name) = Some(record.tag).filter(|&tag| tag != Symbol::EMPTY).or(record.typedefs.first().map(|typedef| typedef.0)) {
-                let spelled = if record.tag == name { self.spell(Shape::Record(id).into()) } else { self.text(name).into() };
+            if let Some(name) = Some(record.tag)
+                .filter(|&tag| tag != Symbol::EMPTY)
+                .or(record.typedefs.first().map(|typedef| typedef.0))
+            {
+                let spelled = if record.tag == name {
+                    self.spell(Shape::Record(id).into())
+                } else {
+                    self.text(name).into()
+                };
                 break (name, format!("(*({spelled} *)0)"));
             }
-            let Some(Use { user, name, indirections }) = record.first_use.filter(|used| used.name != Symbol::EMPTY || !path.is_empty()) else {
+            let Some(Use { user, name, indirections }) =
+                record.first_use.filter(|used| used.name != Symbol::EMPTY || !path.is_empty())
+            else {
                 return (None, None);
             };
             nameable &= indirections.is_some();
@@ -172,7 +198,10 @@ impl Parser<'_> {
                 access.insert_str(0, &member);
             }
         };
-        (Some(format!("{}{path}", self.text(root)).into()), nameable.then(|| format!("__typeof__({object}{access})").into()))
+        (
+            Some(format!("{}{path}", self.text(root)).into()),
+            nameable.then(|| format!("__typeof__({object}{access})").into()),
+        )
     }
 
     fn exported_fields(&self, id: RecordId, export: &mut Export) -> Vec<model::Field> {
@@ -184,7 +213,11 @@ impl Parser<'_> {
                 bit_offset: self.types.placements[index].bit_offset,
                 bit_size: member.bit_size(),
                 bitfield: member.width.is_some(),
-                record: if let Shape::Record(held) = field.ty.shape { self.place_of(held, export) } else { None },
+                record: if let Shape::Record(held) = field.ty.shape {
+                    self.place_of(held, export)
+                } else {
+                    None
+                },
             }
         };
         self.types[id].fields.clone().map(exported).collect()

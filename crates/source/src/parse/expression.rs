@@ -63,14 +63,22 @@ impl Parser<'_> {
 
     fn conditional_type(&mut self, then: Value, otherwise: Value) -> Type {
         let is_void = |pointee: Type| pointee.shape == Shape::Void;
-        let is_null = |value: Value, pointee: Type| is_void(pointee) && pointee.qualifiers == Qualifiers::NONE && value.known == Known::Integer(0);
+        let is_null = |value: Value, pointee: Type| {
+            is_void(pointee) && pointee.qualifiers == Qualifiers::NONE && value.known == Known::Integer(0)
+        };
         match (self.types.pointee(then.ty), self.types.pointee(otherwise.ty)) {
             (Some(a), Some(b)) => match (then.known, otherwise.known) {
                 // Whether it is a null pointer constant decides the type.
-                (Known::Unknown(cause), _) | (_, Known::Unknown(cause)) if is_void(a) != is_void(b) => Shape::Unknown(cause).into(),
+                (Known::Unknown(cause), _) | (_, Known::Unknown(cause)) if is_void(a) != is_void(b) => {
+                    Shape::Unknown(cause).into()
+                }
                 _ if is_null(then, a) => otherwise.ty,
                 _ if is_null(otherwise, b) => then.ty,
-                _ => self.types.pointer_to(if is_void(b) { b.qualified(a.qualifiers) } else { a.qualified(b.qualifiers) }),
+                _ => self.types.pointer_to(if is_void(b) {
+                    b.qualified(a.qualifiers)
+                } else {
+                    a.qualified(b.qualifiers)
+                }),
             },
             (None, Some(_)) => otherwise.ty,
             _ => self.common_type(then.ty, otherwise.ty).unwrap_or(then.ty),
@@ -100,9 +108,13 @@ impl Parser<'_> {
             };
         }
         match (self.types.pointee(left.ty), self.types.pointee(right.ty), kind) {
-            (Some(pointee), None, Kind::Plus | Kind::Minus) => return self.pointer_plus(left, pointee, right, operator),
+            (Some(pointee), None, Kind::Plus | Kind::Minus) => {
+                return self.pointer_plus(left, pointee, right, operator);
+            }
             (None, Some(pointee), Kind::Plus) => return self.pointer_plus(right, pointee, left, operator),
-            (Some(pointee), Some(_), Kind::Minus) => return self.pointer_difference(left, right, pointee, at),
+            (Some(pointee), Some(_), Kind::Minus) => {
+                return self.pointer_difference(left, right, pointee, at);
+            }
             _ => {}
         }
         let is_pointer = |value: Value| matches!(value.ty.shape, Shape::Pointer { .. });
@@ -115,22 +127,35 @@ impl Parser<'_> {
         let left = self.converted(left, ty, at);
         let right = if integer::is_shift(kind) { right } else { self.converted(right, ty, at) };
         let known = self.compute(operator, ty, left.known, right.known);
-        Value::new(if integer::is_comparison(kind) && !matches!(ty.shape, Shape::Vector { .. }) { Scalar::Int.into() } else { ty }, known)
+        Value::new(
+            if integer::is_comparison(kind) && !matches!(ty.shape, Shape::Vector { .. }) {
+                Scalar::Int.into()
+            } else {
+                ty
+            },
+            known,
+        )
     }
 
     fn compute(&mut self, operator: Token, ty: Type, left: Known, right: Known) -> Known {
         let (kind, at) = (operator.kind, operator.at);
         match (left, right, self.held_width(ty), ty.shape) {
-            (Known::Integer(a), Known::Integer(b), Some(width), _) => width.apply(kind, a, b).map_or_else(|why| Known::Varies(at, why), Known::Integer),
-            (Known::Float(a), Known::Float(b), _, Shape::Scalar(scalar)) => match (integer::compare(kind, a.partial_cmp(&b)), kind) {
-                (Some(holds), _) => Known::Integer(holds.into()),
-                (_, Kind::Plus) => self.float_of(scalar, a + b, at),
-                (_, Kind::Minus) => self.float_of(scalar, a - b, at),
-                (_, Kind::Star) => self.float_of(scalar, a * b, at),
-                (_, Kind::Slash) => self.float_of(scalar, a / b, at),
-                _ => Known::Unknown(self.error(at, "this operator needs integers")),
-            },
-            (Known::Address(a, from), Known::Address(b, to), ..) if a == b && (kind == Kind::Minus || integer::is_comparison(kind)) => {
+            (Known::Integer(a), Known::Integer(b), Some(width), _) => {
+                width.apply(kind, a, b).map_or_else(|why| Known::Varies(at, why), Known::Integer)
+            }
+            (Known::Float(a), Known::Float(b), _, Shape::Scalar(scalar)) => {
+                match (integer::compare(kind, a.partial_cmp(&b)), kind) {
+                    (Some(holds), _) => Known::Integer(holds.into()),
+                    (_, Kind::Plus) => self.float_of(scalar, a + b, at),
+                    (_, Kind::Minus) => self.float_of(scalar, a - b, at),
+                    (_, Kind::Star) => self.float_of(scalar, a * b, at),
+                    (_, Kind::Slash) => self.float_of(scalar, a / b, at),
+                    _ => Known::Unknown(self.error(at, "this operator needs integers")),
+                }
+            }
+            (Known::Address(a, from), Known::Address(b, to), ..)
+                if a == b && (kind == Kind::Minus || integer::is_comparison(kind)) =>
+            {
                 self.compute(operator, ty, Known::Integer(from.into()), Known::Integer(to.into()))
             }
             (Known::Address(..), Known::Integer(bytes), ..) if kind == Kind::Plus => left.offset_by(bytes),
@@ -152,7 +177,11 @@ impl Parser<'_> {
             (_, Err(cause)) => Known::Unknown(cause),
             (Known::Integer(count), Ok(size)) => {
                 let bytes = count.wrapping_mul(size.into());
-                pointer.known.offset_by(if operator.kind == Kind::Minus { bytes.wrapping_neg() } else { bytes })
+                pointer.known.offset_by(if operator.kind == Kind::Minus {
+                    bytes.wrapping_neg()
+                } else {
+                    bytes
+                })
             }
             _ => pointer.known.either(count.known, operator.at),
         };
@@ -174,7 +203,8 @@ impl Parser<'_> {
     pub(super) fn at_type_name(&mut self) -> bool {
         // `(foo_t *)` can only be a type, even if nothing declares `foo_t`.
         let undeclared = self.token.kind == Kind::Word && self.names.get(self.token.symbol).is_none();
-        self.starts_type_name(self.token) || undeclared && self.peek(1).kind == Kind::Star && self.peek(2).kind == Kind::CloseParen
+        self.starts_type_name(self.token)
+            || undeclared && self.peek(1).kind == Kind::Star && self.peek(2).kind == Kind::CloseParen
     }
 
     /// cast: `(` type-name `)` cast | unary
@@ -188,11 +218,21 @@ impl Parser<'_> {
                 let operand = self.nested(Self::cast)?;
                 let operand = self.rvalue(operand);
                 // A cast drops a typedef's alignment in GCC.
-                let ty = if self.target.is_gcc() && ty.realigned.bytes().is_some() { ty.shape.into() } else { ty.unqualified() };
+                let ty = if self.target.is_gcc() && ty.realigned.bytes().is_some() {
+                    ty.shape.into()
+                } else {
+                    ty.unqualified()
+                };
                 Ok(self.converted(operand, ty, at))
             }
             // `(foo_t)1`, where nothing declares `foo_t`.
-            Err(value) if matches!(value.ty.shape, Shape::Unknown(_)) && matches!(self.token.kind, Kind::Word | Kind::Number | Kind::Character | Kind::Tilde) => {
+            Err(value)
+                if matches!(value.ty.shape, Shape::Unknown(_))
+                    && matches!(
+                        self.token.kind,
+                        Kind::Word | Kind::Number | Kind::Character | Kind::Tilde
+                    ) =>
+            {
                 self.nested(Self::cast).map(|_| value)
             }
             Err(value) => Ok(value),
@@ -225,8 +265,21 @@ impl Parser<'_> {
     fn unary(&mut self) -> Parsed<Value> {
         let operator = self.token;
         match (operator.kind, self.keyword()) {
-            (_, Some(keyword @ (Keyword::Sizeof | Keyword::Alignof { .. }))) => return self.nested(|this| this.size_or_alignment(keyword)),
-            (Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Bang | Kind::Star | Kind::Amp | Kind::AndAnd | Kind::Increment | Kind::Decrement, _)
+            (_, Some(keyword @ (Keyword::Sizeof | Keyword::Alignof { .. }))) => {
+                return self.nested(|this| this.size_or_alignment(keyword));
+            }
+            (
+                Kind::Plus
+                | Kind::Minus
+                | Kind::Tilde
+                | Kind::Bang
+                | Kind::Star
+                | Kind::Amp
+                | Kind::AndAnd
+                | Kind::Increment
+                | Kind::Decrement,
+                _,
+            )
             | (_, Some(Keyword::Extension | Keyword::RealOrImaginary)) => {}
             _ => {
                 let primary = self.primary()?;
@@ -239,7 +292,9 @@ impl Parser<'_> {
         Ok(match (operator.kind, operand.ty.shape) {
             _ if self.keyword_of(operator) == Some(Keyword::Extension) => operand,
             (Kind::Keyword, Shape::Complex(part)) => Value::new(part, Known::varies(at)),
-            (Kind::Keyword | Kind::Increment | Kind::Decrement, _) => Value::new(operand.ty, Known::varies(at)),
+            (Kind::Keyword | Kind::Increment | Kind::Decrement, _) => {
+                Value::new(operand.ty, Known::varies(at))
+            }
             (Kind::AndAnd, _) => Value::new(self.types.pointer_to(Shape::Void.into()), Known::varies(at)),
             (Kind::Amp, _) => Value::new(self.types.pointer_to(operand.ty), operand.known),
             (Kind::Star, _) => self.dereferenced(operand, at),
@@ -252,7 +307,11 @@ impl Parser<'_> {
 
     /// A -1 that leaves the type of a promoted `operand` as it is.
     fn minus_one(&self, operand: Value) -> Value {
-        let shape = if let Shape::BitInt { .. } = operand.ty.shape { operand.ty.shape } else { Shape::Scalar(Scalar::Int) };
+        let shape = if let Shape::BitInt { .. } = operand.ty.shape {
+            operand.ty.shape
+        } else {
+            Shape::Scalar(Scalar::Int)
+        };
         Value::new(shape, Known::Integer(-1))
     }
 
@@ -261,22 +320,32 @@ impl Parser<'_> {
         match (self.types.pointee(pointer.ty), pointer.ty.shape) {
             (Some(pointee), _) => Value::lvalue(pointee, pointer.known),
             (None, Shape::Unknown(cause)) => Value::unknown(cause),
-            (None, _) => Value::unknown(self.error(at, format!("'{}' is not a pointer", self.spell(pointer.ty)))),
+            (None, _) => {
+                Value::unknown(self.error(at, format!("'{}' is not a pointer", self.spell(pointer.ty))))
+            }
         }
     }
 
     /// (`sizeof` | `_Alignof`) (`(` type-name `)` | unary)
     fn size_or_alignment(&mut self, keyword: Keyword) -> Parsed<Value> {
         let at = self.advance().at;
-        let operand = if self.token.kind == Kind::OpenParen { self.type_or_operand()? } else { Err(self.unary()?) };
+        let operand =
+            if self.token.kind == Kind::OpenParen { self.type_or_operand()? } else { Err(self.unary()?) };
         let (ty, place) = operand.map_or_else(|value| (value.ty, value.place), |ty| (ty, None));
         let answer = match (keyword, place.and_then(|place| place.align)) {
-            _ if place.is_some_and(|place| place.bit_width.is_some()) => Err(self.error(at, "a bit-field has no size or alignment in bytes")),
+            _ if place.is_some_and(|place| place.bit_width.is_some()) => {
+                Err(self.error(at, "a bit-field has no size or alignment in bytes"))
+            }
             (Keyword::Alignof { .. }, Some(align)) => Ok(align.into()),
-            (Keyword::Alignof { preferred }, None) => self.alignment_of(ty, preferred || operand.is_err(), at).map(u64::from),
+            (Keyword::Alignof { preferred }, None) => {
+                self.alignment_of(ty, preferred || operand.is_err(), at).map(u64::from)
+            }
             _ => self.size_of(ty, at),
         };
-        Ok(Value::new(self.target.abi.size_t, answer.map_or_else(Known::Unknown, |answer| Known::Integer(answer.into()))))
+        Ok(Value::new(
+            self.target.abi.size_t,
+            answer.map_or_else(Known::Unknown, |answer| Known::Integer(answer.into())),
+        ))
     }
 
     fn alignment_of(&mut self, ty: Type, preferred: bool, at: Position) -> Parsed<u32> {

@@ -22,7 +22,9 @@ impl Parser<'_> {
     pub(super) fn initializer(&mut self, ty: Type) -> Parsed<Type> {
         let at = self.token.at;
         let element = match ty.shape {
-            Shape::Array(id) if self.types[id].length == Length::Unspecified => self.types[id].element.qualified(ty.qualifiers),
+            Shape::Array(id) if self.types[id].length == Length::Unspecified => {
+                self.types[id].element.qualified(ty.qualifiers)
+            }
             _ if self.token.kind == Kind::OpenBrace => return self.skip_group().map(|()| ty),
             _ => return self.skip_operand().map(|()| ty),
         };
@@ -77,9 +79,12 @@ impl Parser<'_> {
                     index = self.constant()?;
                 }
                 self.expect(Kind::CloseBracket)?;
-                index.and_then(|index| u64::try_from(index).map(Ok).map_err(|_| self.error(at, "this index is out of range")))
+                index.and_then(|index| {
+                    u64::try_from(index).map(Ok).map_err(|_| self.error(at, "this index is out of range"))
+                })
             };
-            cursor = cursor.and_then(|mut cursor| self.designate(&mut cursor, step?, first, at).map(|()| cursor));
+            cursor =
+                cursor.and_then(|mut cursor| self.designate(&mut cursor, step?, first, at).map(|()| cursor));
             first = false;
         }
         if !first {
@@ -89,7 +94,13 @@ impl Parser<'_> {
     }
 
     /// `step` is an index, or else a member's name.
-    fn designate(&mut self, cursor: &mut Cursor, step: Result<u64, Symbol>, first: bool, at: Position) -> Parsed<()> {
+    fn designate(
+        &mut self,
+        cursor: &mut Cursor,
+        step: Result<u64, Symbol>,
+        first: bool,
+        at: Position,
+    ) -> Parsed<()> {
         let ty = self.current(cursor);
         match (step, ty.shape) {
             (Ok(index), _) if first => (cursor.index, cursor.inside) = (index, Vec::new()),
@@ -98,10 +109,15 @@ impl Parser<'_> {
                 self.layout(ty, at)?;
                 let holds = |this: &Self, index: usize| match this.types.fields[index] {
                     field if field.name != Symbol::EMPTY => field.name == name,
-                    field => matches!(field.ty.shape, Shape::Record(inner) if this.types.find_field(inner, name).is_some()),
+                    field => {
+                        matches!(field.ty.shape, Shape::Record(inner) if this.types.find_field(inner, name).is_some())
+                    }
                 };
                 let fields = self.types[id].fields.clone();
-                let index = fields.clone().find(|&index| holds(self, index)).ok_or_else(|| self.error(at, "there is no such member"))?;
+                let index = fields
+                    .clone()
+                    .find(|&index| holds(self, index))
+                    .ok_or_else(|| self.error(at, "there is no such member"))?;
                 cursor.inside.push((ty, (index - fields.start) as u64));
                 if self.types.fields[index].name == Symbol::EMPTY {
                     return self.designate(cursor, step, false, at);
@@ -116,10 +132,13 @@ impl Parser<'_> {
     /// The part of `ty` at `index` or, past any unnamed bit-fields, the next; and its index.
     fn part(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
         match ty.shape {
-            Shape::Array(id) => matches!(self.types[id].length, Length::Known(length) if index < length).then_some((self.types[id].element, index)),
+            Shape::Array(id) => matches!(self.types[id].length, Length::Known(length) if index < length)
+                .then_some((self.types[id].element, index)),
             Shape::Record(id) => {
                 let fields = self.types[id].fields.clone();
-                let takes_value = |&field: &usize| self.types.members[field].named || self.types.members[field].width.is_none();
+                let takes_value = |&field: &usize| {
+                    self.types.members[field].named || self.types.members[field].width.is_none()
+                };
                 let field = fields.clone().skip(index as usize).find(takes_value)?;
                 Some((self.types.fields[field].ty, (field - fields.start) as u64))
             }
@@ -128,7 +147,11 @@ impl Parser<'_> {
     }
 
     fn current(&self, cursor: &Cursor) -> Type {
-        cursor.inside.last().and_then(|&(ty, index)| self.part(ty, index)).map_or(cursor.element, |part| part.0)
+        cursor
+            .inside
+            .last()
+            .and_then(|&(ty, index)| self.part(ty, index))
+            .map_or(cursor.element, |part| part.0)
     }
 
     /// Gives the initialiser that starts at the current token its place, and moves the cursor past that.
@@ -174,10 +197,23 @@ impl Parser<'_> {
         }
         let is_aggregate = |ty: Type| !matches!(ty.shape, Shape::Scalar(_) | Shape::Enum(_));
         match (token.kind, self.names.get(token.symbol)) {
-            (Kind::Word, Some(&Meaning::Typedef(ty))) => matches!(ty.shape, Shape::Record(_) | Shape::Unknown(_)),
-            (Kind::Word, Some(&Meaning::Object(ty, _))) => is_aggregate(ty) && self.peek(distance + 1).kind != Kind::Comma || matches!(ty.shape, Shape::Record(_)),
+            (Kind::Word, Some(&Meaning::Typedef(ty))) => {
+                matches!(ty.shape, Shape::Record(_) | Shape::Unknown(_))
+            }
+            (Kind::Word, Some(&Meaning::Object(ty, _))) => {
+                is_aggregate(ty) && self.peek(distance + 1).kind != Kind::Comma
+                    || matches!(ty.shape, Shape::Record(_))
+            }
             (Kind::Word, meaning) => meaning.is_none(),
-            (Kind::Keyword, _) => !matches!(self.keyword_of(token), Some(super::Keyword::Void | super::Keyword::Scalar(_) | super::Keyword::Modifier(_) | super::Keyword::Sizeof)),
+            (Kind::Keyword, _) => !matches!(
+                self.keyword_of(token),
+                Some(
+                    super::Keyword::Void
+                        | super::Keyword::Scalar(_)
+                        | super::Keyword::Modifier(_)
+                        | super::Keyword::Sizeof
+                )
+            ),
             (kind, _) => matches!(kind, Kind::Star | Kind::OpenParen),
         }
     }

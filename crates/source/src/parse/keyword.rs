@@ -36,7 +36,9 @@ pub enum Keyword {
     Struct,
     Union,
     Enum,
-    Typeof { unqualified: bool },
+    Typeof {
+        unqualified: bool,
+    },
     AutoType,
     /// In a stand-in header: a type that only the real library could give.
     Unsettled,
@@ -46,7 +48,9 @@ pub enum Keyword {
     Asm,
     StaticAssert,
     Sizeof,
-    Alignof { preferred: bool },
+    Alignof {
+        preferred: bool,
+    },
     Generic,
     RealOrImaginary,
     Truth(bool),
@@ -59,26 +63,44 @@ pub enum Keyword {
 impl Keyword {
     pub fn names_type(self) -> bool {
         use Keyword::*;
-        matches!(self, Void | Scalar(_) | Modifier(_) | BitInt | Struct | Union | Enum | Typeof { .. } | AutoType | Unsettled)
+        matches!(
+            self,
+            Void | Scalar(_)
+                | Modifier(_)
+                | BitInt
+                | Struct
+                | Union
+                | Enum
+                | Typeof { .. }
+                | AutoType
+                | Unsettled
+        )
     }
 
     pub fn starts_type_name(self) -> bool {
-        self.names_type() || matches!(self, Self::Qualifier(_) | Self::Atomic | Self::Attribute | Self::Alignas)
+        self.names_type()
+            || matches!(self, Self::Qualifier(_) | Self::Atomic | Self::Attribute | Self::Alignas)
     }
 
     pub fn starts_declaration(self) -> bool {
-        self.starts_type_name() || matches!(self, Self::Typedef | Self::Constexpr | Self::Storage | Self::Declspec | Self::StaticAssert)
+        self.starts_type_name()
+            || matches!(
+                self,
+                Self::Typedef | Self::Constexpr | Self::Storage | Self::Declspec | Self::StaticAssert
+            )
     }
 }
 
 /// Calls `add` with each keyword of the toolchain's dialect.
 pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
-    use Keyword::*;
     use self::Modifier::{Complex, Long, Short, Signed, Unsigned, Vector};
+    use Keyword::*;
     use padmap_abi::Scalar as S;
 
     let (target, dialect) = (&toolchain.target, &toolchain.dialect);
-    let mut offer = |offered: bool, words: &'static str, keyword| words.split(' ').filter(|_| offered).for_each(|word| add(word, keyword));
+    let mut offer = |offered: bool, words: &'static str, keyword| {
+        words.split(' ').filter(|_| offered).for_each(|word| add(word, keyword))
+    };
     let (c99, c23, ms) = (dialect.standard >= 1999, dialect.is_c23(), dialect.ms_keywords);
 
     offer(true, "typedef", Typedef);
@@ -147,13 +169,25 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(ms, "__sptr __uptr _cdecl _stdcall _fastcall __clrcall", Decoration);
     offer(ms, "__unaligned", Qualifier(Qualifiers::UNALIGNED));
     offer(ms, "__w64", Qualifier(Qualifiers::NONE));
-    offer(!target.is_gcc(), "__cdecl __stdcall __fastcall __thiscall __vectorcall __regcall __pascal", Decoration);
-    offer(target.is_clang(), "_Nonnull _Nullable _Nullable_result _Null_unspecified", Qualifier(Qualifiers::NONE));
+    offer(
+        !target.is_gcc(),
+        "__cdecl __stdcall __fastcall __thiscall __vectorcall __regcall __pascal",
+        Decoration,
+    );
+    offer(
+        target.is_clang(),
+        "_Nonnull _Nullable _Nullable_result _Null_unspecified",
+        Qualifier(Qualifiers::NONE),
+    );
 
     let avr = target.abi.extras.has(Extras::INT24);
     offer(avr, "__flash __flash1 __flash2 __flash3 __flash4 __flash5", Qualifier(Qualifiers::NONE));
     offer(avr, "__memx", Qualifier(Qualifiers::FAR));
-    offer(target.is_gcc() && target.abi.extras.has(Extras::FLOAT80), "__seg_fs __seg_gs", Qualifier(Qualifiers::NONE));
+    offer(
+        target.is_gcc() && target.abi.extras.has(Extras::FLOAT80),
+        "__seg_fs __seg_gs",
+        Qualifier(Qualifiers::NONE),
+    );
     let altivec = target.abi.extras.has(Extras::ALTIVEC);
     offer(altivec, "__vector", Modifier(Vector));
     offer(altivec, "__bool", Modifier(Unsigned));
@@ -168,7 +202,18 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     for scalar in [S::Bool, S::Char, S::Int, S::Float, S::Double, S::Int128] {
         offer(true, scalar.name(), Scalar(scalar));
     }
-    for scalar in [S::Int24, S::UnsignedInt24, S::Float16, S::Fp16, S::BFloat16, S::Float80, S::Ibm128, S::Decimal32, S::Decimal64, S::Decimal128] {
+    for scalar in [
+        S::Int24,
+        S::UnsignedInt24,
+        S::Float16,
+        S::Fp16,
+        S::BFloat16,
+        S::Float80,
+        S::Ibm128,
+        S::Decimal32,
+        S::Decimal64,
+        S::Decimal128,
+    ] {
         offer(target.has_scalar(scalar), scalar.name(), Scalar(scalar));
     }
 }

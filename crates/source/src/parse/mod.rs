@@ -51,7 +51,11 @@ enum Meaning {
     /// A variable or a function, with any alignment of its own.
     Object(Type, Option<u32>),
     /// An enumerator, or a constant integer variable. The index is into `Parser::constants`.
-    Constant { ty: Type, index: u32, is_object: bool },
+    Constant {
+        ty: Type,
+        index: u32,
+        is_object: bool,
+    },
 }
 
 pub struct Parser<'a> {
@@ -287,7 +291,9 @@ impl<'a> Parser<'a> {
     /// A warning in the user's own text; elsewhere a latent problem.
     fn warning(&mut self, at: Position, message: impl Into<String>) -> Cause {
         match self.source.sources.origin(at) {
-            Origin::Input | Origin::UserHeader if !self.source.problems.lenient => self.source.problems.warning(at, message),
+            Origin::Input | Origin::UserHeader if !self.source.problems.lenient => {
+                self.source.problems.warning(at, message)
+            }
             _ => self.latent(at, message),
         }
     }
@@ -303,7 +309,9 @@ impl<'a> Parser<'a> {
     fn cause_of(&mut self, missing: NoLayout, ty: Type, at: Position) -> Cause {
         match missing {
             NoLayout::Spoiled(cause) => cause,
-            NoLayout::Incomplete => self.latent(at, format!("'{}' is incomplete here, so it has no size", self.spell(ty))),
+            NoLayout::Incomplete => {
+                self.latent(at, format!("'{}' is incomplete here, so it has no size", self.spell(ty)))
+            }
         }
     }
 }

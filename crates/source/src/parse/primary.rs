@@ -19,12 +19,16 @@ impl Parser<'_> {
             (Kind::String, _) => return Ok(self.string_literal()),
             (_, Some(Keyword::Generic)) => return self.generic_selection(),
             (Kind::Number, _) => self.number(token),
-            (Kind::Character, _) => match literal::character(self.source.symbols.bytes(token.symbol), self.target) {
-                Some((value, scalar)) => Value::new(scalar, Known::Integer(value)),
-                None => Value::unknown(self.error(token.at, "this character constant is empty")),
-            },
+            (Kind::Character, _) => {
+                match literal::character(self.source.symbols.bytes(token.symbol), self.target) {
+                    Some((value, scalar)) => Value::new(scalar, Known::Integer(value)),
+                    None => Value::unknown(self.error(token.at, "this character constant is empty")),
+                }
+            }
             (_, Some(Keyword::Truth(holds))) => Value::new(Scalar::Bool, Known::Integer(holds.into())),
-            (_, Some(Keyword::Nullptr)) => Value::new(self.types.pointer_to(Shape::Void.into()), Known::Integer(0)),
+            (_, Some(Keyword::Nullptr)) => {
+                Value::new(self.types.pointer_to(Shape::Void.into()), Known::Integer(0))
+            }
             _ => return Err(self.unexpected("an expression")),
         };
         self.take_significant();
@@ -35,9 +39,15 @@ impl Parser<'_> {
         let word = self.token;
         let address = Known::Address(Object::Variable(word.symbol), 0);
         let value = match self.names.get(word.symbol).copied() {
-            Some(Meaning::Constant { ty, index, is_object: false }) => Value::new(ty, self.constants[index as usize]),
-            Some(Meaning::Constant { ty, index, .. }) => Value { ty, known: address, place: Some(Place { constant: Some(index), ..Place::default() }) },
-            Some(Meaning::Object(ty, align)) => Value { ty, known: address, place: Some(Place { align, ..Place::default() }) },
+            Some(Meaning::Constant { ty, index, is_object: false }) => {
+                Value::new(ty, self.constants[index as usize])
+            }
+            Some(Meaning::Constant { ty, index, .. }) => {
+                Value { ty, known: address, place: Some(Place { constant: Some(index), ..Place::default() }) }
+            }
+            Some(Meaning::Object(ty, align)) => {
+                Value { ty, known: address, place: Some(Place { align, ..Place::default() }) }
+            }
             Some(Meaning::Typedef(_)) => return Err(self.unexpected("an expression")),
             None => return self.undeclared(),
         };
@@ -62,7 +72,12 @@ impl Parser<'_> {
         }
         match literal::floating(text) {
             Some((number, scalar)) => Value::new(scalar, self.float_of(scalar, number, token.at)),
-            None => Value::unknown(self.latent(token.at, format!("'{}' is no number that padmap reads", self.text(token.symbol)))),
+            None => {
+                Value::unknown(self.latent(
+                    token.at,
+                    format!("'{}' is no number that padmap reads", self.text(token.symbol)),
+                ))
+            }
         }
     }
 
@@ -91,12 +106,22 @@ impl Parser<'_> {
             false => literal.unsigned || !literal.decimal || old_rules && scalar == UnsignedLong,
         };
         let mut candidates = [Int, UnsignedInt, Long, UnsignedLong, LongLong, UnsignedLongLong].into_iter();
-        let scalar = match candidates.find(|&scalar| scalar >= least && allowed(scalar) && width(scalar).holds(value)) {
+        let scalar = match candidates
+            .find(|&scalar| scalar >= least && allowed(scalar) && width(scalar).holds(value))
+        {
             // Microsoft keeps a number with `LL` signed, even one that sets the sign bit.
-            Some(UnsignedLongLong) if least == LongLong && !literal.unsigned && target.abi.microsoft => LongLong,
+            Some(UnsignedLongLong) if least == LongLong && !literal.unsigned && target.abi.microsoft => {
+                LongLong
+            }
             Some(scalar) => scalar,
             None if !target.is_gcc() => UnsignedLongLong,
-            None => if target.has_scalar(Int128) { Int128 } else { LongLong },
+            None => {
+                if target.has_scalar(Int128) {
+                    Int128
+                } else {
+                    LongLong
+                }
+            }
         };
         Value::new(scalar, Known::Integer(width(scalar).wrap(value)))
     }
@@ -109,7 +134,8 @@ impl Parser<'_> {
             let piece = self.take_significant();
             pieces.push(self.source.symbols.bytes(piece.symbol));
         }
-        let unit = pieces.iter().find_map(|piece| literal::unit_type(piece, self.target)).unwrap_or(Scalar::Char);
+        let unit =
+            pieces.iter().find_map(|piece| literal::unit_type(piece, self.target)).unwrap_or(Scalar::Char);
         let mut units = Vec::new();
         for piece in pieces {
             literal::push_units(piece, self.target.scalar_size(unit), &mut units);
@@ -131,7 +157,12 @@ impl Parser<'_> {
             let (mut chosen, mut default, mut unsure) = (None, None, None);
             while this.eat(Kind::Comma) {
                 let is_default = this.keyword() == Some(Keyword::Statement);
-                let ty = if is_default { this.advance(); None } else { Some(this.type_name()?) };
+                let ty = if is_default {
+                    this.advance();
+                    None
+                } else {
+                    Some(this.type_name()?)
+                };
                 this.expect(Kind::Colon)?;
                 let value = this.assignment()?;
                 match ty.map(|ty| this.compatible(controlling, ty, at)) {
@@ -142,7 +173,9 @@ impl Parser<'_> {
                 }
             }
             Ok(chosen.or(unsure).or(default).unwrap_or_else(|| {
-                Value::unknown(this.error(at, format!("this _Generic has no case for '{}'", this.spell(controlling))))
+                Value::unknown(
+                    this.error(at, format!("this _Generic has no case for '{}'", this.spell(controlling))),
+                )
             }))
         })
     }
@@ -163,7 +196,8 @@ impl Parser<'_> {
                     self.call_result(value, at)
                 }
                 Kind::Dot | Kind::Arrow => {
-                    let record = if self.advance().kind == Kind::Arrow { self.dereferenced(value, at) } else { value };
+                    let record =
+                        if self.advance().kind == Kind::Arrow { self.dereferenced(value, at) } else { value };
                     self.member(record)?
                 }
                 Kind::Increment | Kind::Decrement => {
@@ -185,7 +219,9 @@ impl Parser<'_> {
 
     fn call_result(&mut self, callee: Value, at: Position) -> Value {
         match self.types.pointee(callee.ty).unwrap_or(callee.ty).shape {
-            Shape::Function(id) => Value::new(self.types[id].result.unqualified(), Known::Varies(at, "a call is not a constant")),
+            Shape::Function(id) => {
+                Value::new(self.types[id].result.unqualified(), Known::Varies(at, "a call is not a constant"))
+            }
             Shape::Unknown(cause) => Value::unknown(cause),
             _ => Value::unknown(self.error(at, format!("'{}' is not a function", self.spell(callee.ty)))),
         }
@@ -195,8 +231,17 @@ impl Parser<'_> {
     pub(super) fn member(&mut self, record: Value) -> Parsed<Value> {
         let name = self.name("a member's name")?;
         let found = self.layout(record.ty, name.at).and_then(|_| {
-            let field = if let Shape::Record(id) = record.ty.shape { self.types.find_field(id, name.symbol) } else { None };
-            field.ok_or_else(|| self.error(name.at, format!("'{}' has no member '{}'", self.spell(record.ty), self.text(name.symbol))))
+            let field = if let Shape::Record(id) = record.ty.shape {
+                self.types.find_field(id, name.symbol)
+            } else {
+                None
+            };
+            field.ok_or_else(|| {
+                self.error(
+                    name.at,
+                    format!("'{}' has no member '{}'", self.spell(record.ty), self.text(name.symbol)),
+                )
+            })
         });
         let FoundField { holder, index, bit_offset } = match found {
             Ok(found) => found,
@@ -204,10 +249,20 @@ impl Parser<'_> {
         };
         let qualifiers = record.ty.qualifiers.without(Qualifiers::ATOMIC);
         let (member, holder) = (&self.types.members[index], &self.types[holder]);
-        let align = holder.layout.and_then(Result::ok).map(|layout| self.target.align_of_member(&holder.spec, layout, member, self.types.placements[index]));
+        let align = holder.layout.and_then(Result::ok).map(|layout| {
+            self.target.align_of_member(&holder.spec, layout, member, self.types.placements[index])
+        });
         let place = Place { bit_width: member.width, align, constant: None };
-        let address = if record.place.is_some() { record.known.offset_by((bit_offset / 8).into()) } else { Known::varies(name.at) };
-        Ok(Value { ty: self.types.fields[index].ty.qualified(qualifiers), known: address, place: Some(place) })
+        let address = if record.place.is_some() {
+            record.known.offset_by((bit_offset / 8).into())
+        } else {
+            Known::varies(name.at)
+        };
+        Ok(Value {
+            ty: self.types.fields[index].ty.qualified(qualifiers),
+            known: address,
+            place: Some(place),
+        })
     }
 
     /// `offsetof`'s member designator: identifier (`.` identifier | `[` expression `]`)*

@@ -72,14 +72,19 @@ impl Parser<'_> {
         }
         let doubt = self.source.doubt_since(mark);
         attributes.reversed_order = attributes.reversed_order.or(self.source.reversed_storage_order());
-        read = read.and_then(|()| self.expect(Kind::CloseBrace)).and_then(|()| self.trailing_attributes(&mut attributes));
+        read = read
+            .and_then(|()| self.expect(Kind::CloseBrace))
+            .and_then(|()| self.trailing_attributes(&mut attributes));
 
         let spec = &mut self.types[id].spec;
         spec.pack = pack.value;
         spec.bit_field_rules = attributes.rules.or(spec.bit_field_rules).or(ms_struct);
         spec.packed |= attributes.packed;
         spec.aligned = spec.aligned.max(attributes.type_align(self.target.compiler));
-        self.end_definition(doubt.or(attributes.spoiled).or(pack.unmodelled).or(read.err()), attributes.reversed_order);
+        self.end_definition(
+            doubt.or(attributes.spoiled).or(pack.unmodelled).or(read.err()),
+            attributes.reversed_order,
+        );
         if let Some(earlier) = earlier {
             return read.map(|()| self.redefinition(earlier, id));
         }
@@ -97,14 +102,23 @@ impl Parser<'_> {
             // `struct PACKED S {` and `struct ALIGNED(8) S {`, with the macro undefined.
             let is_macro = match self.token.kind {
                 Kind::Word => self.peek(1).kind == Kind::OpenBrace,
-                Kind::OpenParen => self.tags.get(word.symbol).is_none() && matches!(self.peek(1).kind, Kind::Number | Kind::OpenParen),
-                Kind::OpenBrace => self.is_lost_attribute(word.symbol) && self.is_only_attribute_words(word.symbol),
+                Kind::OpenParen => {
+                    self.tags.get(word.symbol).is_none()
+                        && matches!(self.peek(1).kind, Kind::Number | Kind::OpenParen)
+                }
+                Kind::OpenBrace => {
+                    self.is_lost_attribute(word.symbol) && self.is_only_attribute_words(word.symbol)
+                }
                 _ => false,
             };
             if !is_macro {
                 return Ok(word);
             }
-            let (tag, word) = if self.token.kind == Kind::Word { self.name_and_macro(word, self.token) } else { (self.token, word) };
+            let (tag, word) = if self.token.kind == Kind::Word {
+                self.name_and_macro(word, self.token)
+            } else {
+                (self.token, word)
+            };
             let cause = self.unknown_macro(word);
             attributes.spoiled.get_or_insert(cause);
             match self.token.kind {
@@ -136,18 +150,31 @@ impl Parser<'_> {
     }
 
     pub(super) fn wrong_tag(&mut self, tag: Token, earlier: Shape) -> Cause {
-        let message = format!("'{}' is already the tag of '{}'", self.text(tag.symbol), self.spell(earlier.into()));
+        let message =
+            format!("'{}' is already the tag of '{}'", self.text(tag.symbol), self.spell(earlier.into()));
         self.error(tag.at, message)
     }
 
-    fn record_reference(&mut self, kind: RecordKind, tag: Token, at: Position, attributes: Attributes, before: &mut Attributes) -> Parsed<Type> {
+    fn record_reference(
+        &mut self,
+        kind: RecordKind,
+        tag: Token,
+        at: Position,
+        attributes: Attributes,
+        before: &mut Attributes,
+    ) -> Parsed<Type> {
         if tag.symbol == Symbol::EMPTY {
             return Err(self.unexpected("a tag or '{'"));
         }
         // `struct S;` alone declares a new type in this scope.
         let alone = self.token.kind == Kind::Semicolon && self.bodies.is_empty();
-        let id = match if alone { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) } {
-            Some(&Shape::Record(id)) if self.types[id].kind == kind || self.target.abi.microsoft && !self.types[id].defined => id,
+        let id = match if alone { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) }
+        {
+            Some(&Shape::Record(id))
+                if self.types[id].kind == kind || self.target.abi.microsoft && !self.types[id].defined =>
+            {
+                id
+            }
             Some(&other) => return Ok(Shape::Unknown(self.wrong_tag(tag, other)).into()),
             None => self.new_record(kind, tag.symbol, at),
         };
@@ -163,9 +190,17 @@ impl Parser<'_> {
     }
 
     /// Also returns the record that had this tag and a body already, if one did.
-    fn begin_definition(&mut self, kind: RecordKind, tag: Token, at: Position, attributes: &mut Attributes) -> (RecordId, Option<RecordId>) {
+    fn begin_definition(
+        &mut self,
+        kind: RecordKind,
+        tag: Token,
+        at: Position,
+        attributes: &mut Attributes,
+    ) -> (RecordId, Option<RecordId>) {
         let (id, earlier) = match self.tags.get_in_this_scope(tag.symbol).copied() {
-            Some(Shape::Record(id)) if self.types[id].defined => (self.new_record(kind, tag.symbol, at), Some(id)),
+            Some(Shape::Record(id)) if self.types[id].defined => {
+                (self.new_record(kind, tag.symbol, at), Some(id))
+            }
             Some(Shape::Record(id)) if self.types[id].kind == kind => (id, None),
             other => {
                 attributes.spoiled = other.map(|other| self.wrong_tag(tag, other)).or(attributes.spoiled);
@@ -181,14 +216,28 @@ impl Parser<'_> {
     /// C23 lets a record be defined again with the same members.
     fn redefinition(&mut self, earlier: RecordId, id: RecordId) -> Type {
         let types = &self.types;
-        let contents = |id: RecordId| types[id].fields.clone().map(|index| (types.fields[index].name, types.members[index], types.placements[index]));
-        if self.source.toolchain.dialect.is_c23() && types[earlier].layout == types[id].layout && contents(earlier).eq(contents(id)) {
+        let contents = |id: RecordId| {
+            types[id]
+                .fields
+                .clone()
+                .map(|index| (types.fields[index].name, types.members[index], types.placements[index]))
+        };
+        if self.source.toolchain.dialect.is_c23()
+            && types[earlier].layout == types[id].layout
+            && contents(earlier).eq(contents(id))
+        {
             self.definitions.retain(|&listed| listed != id);
             self.tags.bind(types[id].tag, Shape::Record(earlier));
             return Shape::Record(earlier).into();
         }
         let first = self.source.sources.location(types[earlier].at);
-        let cause = self.error(types[id].at, format!("'{}' is defined again; the first definition is at {first}", self.spell(Shape::Record(id).into())));
+        let cause = self.error(
+            types[id].at,
+            format!(
+                "'{}' is defined again; the first definition is at {first}",
+                self.spell(Shape::Record(id).into())
+            ),
+        );
         self.types[id].layout = Some(Err(cause));
         Shape::Record(id).into()
     }
@@ -196,7 +245,10 @@ impl Parser<'_> {
     fn end_definition(&mut self, spoiled: Option<Cause>, reversed_order: Option<Cause>) {
         let Some(Body { id, first_member, spoiled: by_member }) = self.bodies.open.pop() else { return };
         let has_bit_fields = self.bodies.members[first_member..].iter().any(|member| member.width.is_some());
-        let spoiled = by_member.or(spoiled).or(reversed_order.filter(|_| has_bit_fields)).or_else(|| self.check_members(id, first_member).err());
+        let spoiled = by_member
+            .or(spoiled)
+            .or(reversed_order.filter(|_| has_bit_fields))
+            .or_else(|| self.check_members(id, first_member).err());
 
         let (types, bodies) = (&mut self.types, &mut self.bodies);
         let start = types.fields.len();
@@ -206,7 +258,10 @@ impl Parser<'_> {
         let (spec, at) = (types[id].spec, types[id].at);
         let layout = match spoiled {
             Some(cause) => Err(cause),
-            None => padmap_abi::place(self.target, &spec, &types.members[start..], &mut types.placements, None).map_err(|_| self.too_large(at, "record")),
+            None => {
+                padmap_abi::place(self.target, &spec, &types.members[start..], &mut types.placements, None)
+                    .map_err(|_| self.too_large(at, "record"))
+            }
         };
         let end = self.types.fields.len();
         self.types.placements.resize(end, Placement { bit_offset: 0, align: 1 });
@@ -219,7 +274,10 @@ impl Parser<'_> {
         let (mut depth, mut count) = (0, 0u32);
         for index in first..end {
             let (field, at) = (self.bodies.fields[index], self.bodies.positions[index]);
-            if self.bodies.members[index].flexible && index + 1 != end && self.types[id].kind == RecordKind::Struct {
+            if self.bodies.members[index].flexible
+                && index + 1 != end
+                && self.types[id].kind == RecordKind::Struct
+            {
                 return Err(self.error(at, "a flexible array member must come last"));
             }
             count += 1;
@@ -228,7 +286,12 @@ impl Parser<'_> {
                 (depth, count) = (depth.max(within.0 + 1), count + within.1);
             }
             if depth > MAX_NESTING || count > MAX_MEMBERS {
-                return Err(self.error(at, format!("a record may have {MAX_MEMBERS} members, in anonymous members {MAX_NESTING} deep")));
+                return Err(self.error(
+                    at,
+                    format!(
+                        "a record may have {MAX_MEMBERS} members, in anonymous members {MAX_NESTING} deep"
+                    ),
+                ));
             }
             if let Some(name) = self.claim_names(id, field) {
                 return Err(self.error(at, format!("there are two members named '{}'", self.text(name))));
@@ -241,7 +304,10 @@ impl Parser<'_> {
     /// Marks the names that `field` brings into `record`. Returns one that was marked already.
     fn claim_names(&mut self, record: RecordId, field: Field) -> Option<Symbol> {
         match (field.name, field.ty.shape) {
-            (Symbol::EMPTY, Shape::Record(inner)) => self.types[inner].fields.clone().find_map(|index| self.claim_names(record, self.types.fields[index])),
+            (Symbol::EMPTY, Shape::Record(inner)) => self.types[inner]
+                .fields
+                .clone()
+                .find_map(|index| self.claim_names(record, self.types.fields[index])),
             (Symbol::EMPTY, _) => None,
             (name, _) => {
                 let owners = &mut self.bodies.owners;
@@ -296,7 +362,12 @@ impl Parser<'_> {
     }
 
     /// An anonymous member, or a declaration of nothing.
-    fn member_without_name(&mut self, specifiers: &Specifiers, defines_record: bool, at: Position) -> Parsed<()> {
+    fn member_without_name(
+        &mut self,
+        specifiers: &Specifiers,
+        defines_record: bool,
+        at: Position,
+    ) -> Parsed<()> {
         let mut declarator = self.no_declarator();
         declarator.name.at = at;
         let id = match specifiers.ty.shape {
@@ -305,15 +376,23 @@ impl Parser<'_> {
             Shape::Record(id) => id,
             _ => return Ok(()),
         };
-        let untagged = defines_record && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
+        let untagged =
+            defines_record && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
         if !untagged && !self.source.toolchain.dialect.ms_anonymous_members {
             if !defines_record {
-                self.warning(at, format!("this declares no member on {}; Microsoft extensions would embed the record", self.target));
+                self.warning(
+                    at,
+                    format!(
+                        "this declares no member on {}; Microsoft extensions would embed the record",
+                        self.target
+                    ),
+                );
             }
             return Ok(());
         }
         if let (true, Some(holder)) = (untagged, self.bodies.open.last()) {
-            self.types[id].first_use = Some(Use { user: User::MemberOf(holder.id), name: Symbol::EMPTY, indirections: Some(0) });
+            self.types[id].first_use =
+                Some(Use { user: User::MemberOf(holder.id), name: Symbol::EMPTY, indirections: Some(0) });
         }
         let mut ty = self.declared_type(specifiers, &mut declarator)?;
         // GCC drops an anonymous member's attributes, and Clang those of an embedded record and of its typedef.
@@ -328,7 +407,11 @@ impl Parser<'_> {
 
     /// member-declarator: declarator? (`:` constant-expression)? attribute*
     fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
-        let mut declarator = if self.token.kind == Kind::Colon { self.no_declarator() } else { self.declarator(Context::Member)? };
+        let mut declarator = if self.token.kind == Kind::Colon {
+            self.no_declarator()
+        } else {
+            self.declarator(Context::Member)?
+        };
         if let Some(holder) = self.bodies.open.last() {
             self.note_use(specifiers, &declarator, User::MemberOf(holder.id));
         }
@@ -336,20 +419,33 @@ impl Parser<'_> {
         let ty = self.declared_type(specifiers, &mut declarator)?;
         let width = width.map(|(at, width)| width.map(|width| (at, width))).transpose()?;
         if self.token.kind == Kind::Word && self.typedef(self.token).is_none() {
-            let word = if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
+            let word =
+                if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
             return Err(self.unknown_macro(word));
         }
         self.add_member(&declarator, ty, width);
         Ok(())
     }
 
-    fn add_member(&mut self, declarator: &Declarator, ty: Type, width: Option<(Position, Result<i128, Cause>)>) {
+    fn add_member(
+        &mut self,
+        declarator: &Declarator,
+        ty: Type,
+        width: Option<(Position, Result<i128, Cause>)>,
+    ) {
         let Declarator { name, attributes, .. } = declarator;
         let flexible = self.types.flexible_layout(ty, self.target);
         let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
             let named = name.symbol != Symbol::EMPTY;
             let width = width.map(|(at, width)| self.bit_field_width(ty, width?, named, at)).transpose()?;
-            Ok(Member { layout, width, aligned: attributes.object_align(), packed: attributes.packed, named, flexible: flexible.is_some() })
+            Ok(Member {
+                layout,
+                width,
+                aligned: attributes.object_align(),
+                packed: attributes.packed,
+                named,
+                flexible: flexible.is_some(),
+            })
         });
         match member {
             Ok(member) => {
@@ -363,7 +459,10 @@ impl Parser<'_> {
 
     fn member_layout(&mut self, ty: Type, name: Token) -> Parsed<padmap_abi::TypeLayout> {
         match ty.shape {
-            Shape::Function(_) => Err(self.error(name.at, format!("'{}' is a function, which a C record cannot hold", self.text(name.symbol)))),
+            Shape::Function(_) => Err(self.error(
+                name.at,
+                format!("'{}' is a function, which a C record cannot hold", self.text(name.symbol)),
+            )),
             _ => self.layout(ty, name.at),
         }
     }
@@ -373,12 +472,18 @@ impl Parser<'_> {
             // Microsoft lets a `_Bool` bit-field fill its byte.
             _ if ty.shape == Shape::Scalar(Scalar::Bool) && self.target.abi.microsoft => 8,
             Some(of_type) => of_type.bits,
-            None => return Err(self.error(at, format!("a bit-field must be an integer, and '{}' is not", self.spell(ty)))),
+            None => {
+                return Err(self
+                    .error(at, format!("a bit-field must be an integer, and '{}' is not", self.spell(ty))));
+            }
         };
         match u32::try_from(width) {
             Ok(0) if named => Err(self.error(at, "a bit-field of zero width cannot have a name")),
             Ok(width) if width <= most => Ok(width),
-            _ => Err(self.error(at, format!("a bit-field of '{}' cannot be {width} bits wide on {}", self.spell(ty), self.target))),
+            _ => Err(self.error(
+                at,
+                format!("a bit-field of '{}' cannot be {width} bits wide on {}", self.spell(ty), self.target),
+            )),
         }
     }
 }

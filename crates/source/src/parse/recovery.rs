@@ -16,7 +16,11 @@ impl Parser<'_> {
     pub(super) fn declaration_after(&mut self, context: Context, mut inherited: Option<Cause>) {
         loop {
             let (level, first_record, start) = (self.braces, self.definitions.len(), self.token);
-            let read = if context == Context::Member { self.member_declaration(inherited) } else { self.declaration(context, inherited) };
+            let read = if context == Context::Member {
+                self.member_declaration(inherited)
+            } else {
+                self.declaration(context, inherited)
+            };
             let Err(cause) = read else { return };
             self.spoil_records(first_record, cause);
             if context == Context::Member {
@@ -25,7 +29,10 @@ impl Parser<'_> {
             self.source.check_error_count(start.at);
 
             let stuck = self.token == start && self.previous != start;
-            if stuck && (self.token.kind != Kind::CloseBrace || context == Context::File) && self.token.kind != Kind::OpenBrace {
+            if stuck
+                && (self.token.kind != Kind::CloseBrace || context == Context::File)
+                && self.token.kind != Kind::OpenBrace
+            {
                 self.advance();
             }
             // Only a semicolon is missing between two records, and the second is sound.
@@ -56,7 +63,9 @@ impl Parser<'_> {
                 _ => {}
             }
             let passed = self.advance();
-            let ends_block = passed.kind == Kind::CloseBrace && self.braces <= level && !matches!(self.token.kind, Kind::Word | Kind::Star | Kind::Comma | Kind::CloseParen);
+            let ends_block = passed.kind == Kind::CloseBrace
+                && self.braces <= level
+                && !matches!(self.token.kind, Kind::Word | Kind::Star | Kind::Comma | Kind::CloseParen);
             if ends_block || passed.kind == Kind::Semicolon && here {
                 return false;
             }
@@ -65,7 +74,8 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn expected(&mut self, kind: Kind) -> Cause {
-        let starts_declaration = self.keyword().is_some_and(Keyword::starts_declaration) || self.typedef(self.token).is_some();
+        let starts_declaration =
+            self.keyword().is_some_and(Keyword::starts_declaration) || self.typedef(self.token).is_some();
         if kind == Kind::Semicolon && (starts_declaration || self.token.kind == Kind::End) {
             return self.missing_semicolon_before(self.token);
         }
@@ -95,13 +105,18 @@ impl Parser<'_> {
         if token.kind == Kind::Stray {
             return self.stray(token);
         }
-        if self.previous.kind == Kind::CloseBrace && wanted == "a name" && (token.kind == Kind::End || self.keyword().is_some_and(Keyword::starts_declaration)) {
+        if self.previous.kind == Kind::CloseBrace
+            && wanted == "a name"
+            && (token.kind == Kind::End || self.keyword().is_some_and(Keyword::starts_declaration))
+        {
             return self.missing_semicolon_before(token);
         }
         let cause = self.error(token.at, format!("expected {wanted}, found {}", self.described(token)));
         let excerpt = self.source.sources.excerpt(token.at);
         match token.kind {
-            Kind::Number | Kind::Hash if excerpt.text.trim_start().starts_with(|c: char| c.is_ascii_digit()) => {
+            Kind::Number | Kind::Hash
+                if excerpt.text.trim_start().starts_with(|c: char| c.is_ascii_digit()) =>
+            {
                 self.advise(cause, "if these are a listing's line numbers, take them out")
             }
             _ => cause,
@@ -111,15 +126,24 @@ impl Parser<'_> {
     fn stray(&mut self, token: Token) -> Cause {
         let text = str::from_utf8(self.source.symbols.bytes(token.symbol));
         let (message, help) = match text.map(|text| text.chars().next().unwrap_or_default()) {
-            _ if self.source.symbols.bytes(token.symbol).iter().any(|byte| matches!(byte, b'"' | b'\'')) => ("this quote is never closed".to_owned(), None),
-            Err(_) => ("this byte is neither ASCII nor UTF-8".to_owned(), Some("outside comments and strings, source must be UTF-8; or it is full-width punctuation".to_owned())),
+            _ if self.source.symbols.bytes(token.symbol).iter().any(|byte| matches!(byte, b'"' | b'\'')) => {
+                ("this quote is never closed".to_owned(), None)
+            }
+            Err(_) => (
+                "this byte is neither ASCII nor UTF-8".to_owned(),
+                Some(
+                    "outside comments and strings, source must be UTF-8; or it is full-width punctuation"
+                        .to_owned(),
+                ),
+            ),
             Ok(wide @ '\u{FF01}'..='\u{FF5E}') => {
                 let ascii = char::from((u32::from(wide) - 0xFEE0) as u8);
                 (format!("'{wide}' is a full-width character"), Some(format!("write '{ascii}'")))
             }
             Ok(stray) => (format!("stray '{}' in the program", stray.escape_debug()), None),
         };
-        let cause = self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(token.at, message));
+        let cause =
+            self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(token.at, message));
         help.map_or(cause, |help| self.advise(cause, help))
     }
 }

@@ -39,7 +39,8 @@ impl<T> Names<T> {
     }
 
     pub fn get_in_this_scope(&self, symbol: Symbol) -> Option<&T> {
-        let index = self.index(symbol).filter(|index| self.scope_starts.last().is_none_or(|start| index >= start))?;
+        let index =
+            self.index(symbol).filter(|index| self.scope_starts.last().is_none_or(|start| index >= start))?;
         Some(&self.bindings[index].meaning)
     }
 

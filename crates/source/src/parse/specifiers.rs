@@ -152,15 +152,27 @@ impl Parser<'_> {
                     None
                 }
                 Keyword::Atomic if self.peek(1).kind == Kind::OpenParen => Some(self.atomic_specifier()?),
-                Keyword::Struct | Keyword::Union | Keyword::Enum | Keyword::Typeof { .. } | Keyword::BitInt if words.base.is_some() => break,
-                Keyword::Struct => Some(self.record_specifier(RecordKind::Struct, &mut specifiers.attributes)?),
+                Keyword::Struct
+                | Keyword::Union
+                | Keyword::Enum
+                | Keyword::Typeof { .. }
+                | Keyword::BitInt
+                    if words.base.is_some() =>
+                {
+                    break;
+                }
+                Keyword::Struct => {
+                    Some(self.record_specifier(RecordKind::Struct, &mut specifiers.attributes)?)
+                }
                 Keyword::Union => Some(self.record_specifier(RecordKind::Union, &mut specifiers.attributes)?),
                 Keyword::Enum => Some(self.enum_specifier(&mut specifiers.attributes)?),
                 Keyword::Typeof { unqualified } => Some(self.typeof_specifier(unqualified)?),
                 Keyword::BitInt => Some(self.bit_int_specifier()?),
                 // A declaration that starts straight after a closing brace: the semicolon is missing.
                 Keyword::Void | Keyword::Scalar(_) | Keyword::Modifier(_) | Keyword::Typedef
-                    if self.previous.kind == Kind::CloseBrace && words.base.is_some() && (keyword != Keyword::Typedef || self.peek(1).kind == Kind::Keyword) =>
+                    if self.previous.kind == Kind::CloseBrace
+                        && words.base.is_some()
+                        && (keyword != Keyword::Typedef || self.peek(1).kind == Kind::Keyword) =>
                 {
                     break;
                 }
@@ -194,7 +206,9 @@ impl Parser<'_> {
             specifiers.is_written = true;
         }
 
-        if let (true, Some(ty @ Type { shape: Shape::Record(id), .. })) = (specifiers.is_unsettled, words.base) {
+        if let (true, Some(ty @ Type { shape: Shape::Record(id), .. })) =
+            (specifiers.is_unsettled, words.base)
+        {
             let cause = self.source.library_unknown(start.at, &self.spell(ty));
             self.types[id].layout.get_or_insert(Err(cause));
         }
@@ -208,14 +222,22 @@ impl Parser<'_> {
     }
 
     /// Takes an identifier as a specifier, if it is one.
-    fn specifier_word(&mut self, context: Context, words: &mut TypeWords, specifiers: &mut Specifiers) -> Parsed<bool> {
+    fn specifier_word(
+        &mut self,
+        context: Context,
+        words: &mut TypeWords,
+        specifiers: &mut Specifiers,
+    ) -> Parsed<bool> {
         let token = self.token;
         if specifiers.is_unsettled {
             return Ok(false);
         }
         if !words.is_empty() {
             // `API size_t f();`: what was taken for an unknown type was no type.
-            if words.unknown.is_none() || self.typedef(token).is_none() || !matches!(self.peek(1).kind, Kind::Word | Kind::Star | Kind::Keyword) {
+            if words.unknown.is_none()
+                || self.typedef(token).is_none()
+                || !matches!(self.peek(1).kind, Kind::Word | Kind::Star | Kind::Keyword)
+            {
                 return Ok(false);
             }
             self.reconsider_unknown_type(words, specifiers);
@@ -250,11 +272,15 @@ impl Parser<'_> {
         if let Some(word) = words.unknown {
             return Ok(self.unknown_type(word));
         }
-        let mut ty = words.combine().ok_or_else(|| self.error(at, "these words do not make a type together"))?;
+        let mut ty =
+            words.combine().ok_or_else(|| self.error(at, "these words do not make a type together"))?;
         if let Shape::Scalar(scalar) | Shape::Complex(scalar) = ty.shape
             && !self.target.has_scalar(scalar)
         {
-            return Ok(Shape::Unknown(self.latent(at, format!("{} has no '{}'", self.target, scalar.name()))).into());
+            return Ok(Shape::Unknown(
+                self.latent(at, format!("{} has no '{}'", self.target, scalar.name())),
+            )
+            .into());
         }
         if matches!(context, Context::Member | Context::Parameter) {
             ty.name = self.written_name(words, ty).unwrap_or(ty.name);
@@ -267,7 +293,9 @@ impl Parser<'_> {
         match *words.written.get(..words.count)? {
             [] => None,
             _ if matches!(ty.shape, Shape::BitInt { .. }) => None,
-            [_] if ty.shape == Shape::Scalar(Scalar::Bool) && self.source.sources.written_word(words.first_at) == b"bool" => {
+            [_] if ty.shape == Shape::Scalar(Scalar::Bool)
+                && self.source.sources.written_word(words.first_at) == b"bool" =>
+            {
                 Some(symbols.intern(b"bool"))
             }
             [word] => Some(word),
@@ -290,7 +318,9 @@ impl Parser<'_> {
     /// `typeof` `(` (type-name | expression) `)`
     fn typeof_specifier(&mut self, unqualified: bool) -> Parsed<Type> {
         self.advance();
-        let ty = self.parenthesised(|this| if this.at_type_name() { this.type_name() } else { Ok(this.expression()?.ty) })?;
+        let ty = self.parenthesised(|this| {
+            if this.at_type_name() { this.type_name() } else { Ok(this.expression()?.ty) }
+        })?;
         Ok(if unqualified { ty.unqualified() } else { ty })
     }
 
@@ -298,8 +328,12 @@ impl Parser<'_> {
     fn bit_int_specifier(&mut self) -> Parsed<Type> {
         let at = self.advance().at;
         let shape = match self.parenthesised(Self::constant)? {
-            Ok(bits @ 1..=MAX_BIT_INT) if self.target.bit_int(bits as u32).is_some() => Shape::BitInt { bits: bits as u32, signed: true },
-            Ok(1..=MAX_BIT_INT) => Shape::Unknown(self.latent(at, format!("{} has no _BitInt that padmap knows", self.target))),
+            Ok(bits @ 1..=MAX_BIT_INT) if self.target.bit_int(bits as u32).is_some() => {
+                Shape::BitInt { bits: bits as u32, signed: true }
+            }
+            Ok(1..=MAX_BIT_INT) => {
+                Shape::Unknown(self.latent(at, format!("{} has no _BitInt that padmap knows", self.target)))
+            }
             Ok(bits) => Shape::Unknown(self.error(at, format!("a _BitInt cannot have {bits} bits"))),
             Err(cause) => Shape::Unknown(cause),
         };

@@ -132,8 +132,12 @@ impl Speller<'_, '_> {
             Shape::Void => out.push_str("void"),
             Shape::Scalar(scalar) => out.push_str(scalar.name()),
             Shape::Complex(part) => out.extend(["_Complex ", part.name()]),
-            Shape::BitInt { bits, signed } => out.push_str(&format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " })),
-            Shape::Vector { element, size } => out.push_str(&format!("{} vector_size({size})", element.name())),
+            Shape::BitInt { bits, signed } => {
+                out.push_str(&format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " }))
+            }
+            Shape::Vector { element, size } => {
+                out.push_str(&format!("{} vector_size({size})", element.name()))
+            }
             _ => out.push('?'),
         }
     }

@@ -77,11 +77,20 @@ pub enum Shape {
     Void,
     Scalar(Scalar),
     Complex(Scalar),
-    BitInt { bits: u32, signed: bool },
+    BitInt {
+        bits: u32,
+        signed: bool,
+    },
     /// `size` is in bytes.
-    Vector { element: Scalar, size: u32 },
+    Vector {
+        element: Scalar,
+        size: u32,
+    },
     /// `size` is zero for the target's usual one.
-    Pointer { to: PointeeId, size: u8 },
+    Pointer {
+        to: PointeeId,
+        size: u8,
+    },
     Array(ArrayId),
     Function(FunctionId),
     Record(RecordId),
@@ -107,7 +116,9 @@ impl Realignment {
 
     fn apply(self, layout: TypeLayout, target: &Target) -> TypeLayout {
         match self.bytes() {
-            Some(align) if self.0 & Self::ONLY_RAISES != 0 => target.realigned(layout, align.max(layout.preferred_align)),
+            Some(align) if self.0 & Self::ONLY_RAISES != 0 => {
+                target.realigned(layout, align.max(layout.preferred_align))
+            }
             Some(align) => target.realigned(layout, align),
             None => layout,
         }
@@ -130,7 +141,14 @@ pub struct Type {
 impl From<Shape> for Type {
     fn from(shape: Shape) -> Self {
         let (none, natural) = (Qualifiers::NONE, Realignment::default());
-        Self { shape, name: Symbol::EMPTY, qualifiers: none, named_qualifiers: none, realigned: natural, realigned_within: natural }
+        Self {
+            shape,
+            name: Symbol::EMPTY,
+            qualifiers: none,
+            named_qualifiers: none,
+            realigned: natural,
+            realigned_within: natural,
+        }
     }
 }
 
@@ -180,7 +198,10 @@ pub enum Parameters {
     Skipped,
     /// `()`, or a list of names.
     Unspecified,
-    Listed { range: Range<u32>, variadic: bool },
+    Listed {
+        range: Range<u32>,
+        variadic: bool,
+    },
 }
 
 pub struct Function {
@@ -292,7 +313,9 @@ impl Types {
     /// The type with an enum replaced by its integer.
     pub fn underlying(&self, ty: Type) -> Shape {
         match ty.shape {
-            Shape::Enum(id) => self[id].integer.map_or(ty.shape, |integer| integer.map_or_else(Shape::Unknown, Shape::Scalar)),
+            Shape::Enum(id) => self[id]
+                .integer
+                .map_or(ty.shape, |integer| integer.map_or_else(Shape::Unknown, Shape::Scalar)),
             shape => shape,
         }
     }
@@ -318,11 +341,17 @@ impl Types {
     pub fn element_layout(&self, element: Type, target: &Target) -> Result<TypeLayout, NoLayout> {
         // GCC strips a qualified typedef to its plain type first, and its alignment goes with the name.
         let stripped = target.is_gcc() && element.named_qualifiers != Qualifiers::NONE;
-        let element = if stripped { Type::from(element.shape).qualified(element.qualifiers) } else { element };
+        let element =
+            if stripped { Type::from(element.shape).qualified(element.qualifiers) } else { element };
         self.layout_with(element, target, Target::atomic_element)
     }
 
-    fn layout_with(&self, ty: Type, target: &Target, atomic: fn(&Target, TypeLayout) -> TypeLayout) -> Result<TypeLayout, NoLayout> {
+    fn layout_with(
+        &self,
+        ty: Type,
+        target: &Target,
+        atomic: fn(&Target, TypeLayout) -> TypeLayout,
+    ) -> Result<TypeLayout, NoLayout> {
         let mut layout = match ty.shape {
             Shape::Void | Shape::Function(_) => return Err(NoLayout::Incomplete),
             Shape::Unknown(cause) => return Err(NoLayout::Spoiled(cause)),
@@ -353,7 +382,8 @@ impl Types {
         let Shape::Array(id) = ty.shape else { return None };
         // GCC makes the member a new array type, which lacks the alignment of any typedef.
         let realigned = if target.is_gcc() { Realignment::default() } else { ty.realigned };
-        (self[id].length == Length::Unspecified).then(|| self[id].layout.map(|layout| realigned.apply(layout, target)))
+        (self[id].length == Length::Unspecified)
+            .then(|| self[id].layout.map(|layout| realigned.apply(layout, target)))
     }
 
     /// Looks through anonymous members too.
@@ -362,9 +392,9 @@ impl Types {
             let (field, bit_offset) = (self.fields[index], self.placements[index].bit_offset);
             match field.ty.shape {
                 _ if field.name == name => Some(FoundField { holder: record, index, bit_offset }),
-                Shape::Record(inner) if field.name == Symbol::EMPTY => {
-                    self.find_field(inner, name).map(|found| FoundField { bit_offset: bit_offset + found.bit_offset, ..found })
-                }
+                Shape::Record(inner) if field.name == Symbol::EMPTY => self
+                    .find_field(inner, name)
+                    .map(|found| FoundField { bit_offset: bit_offset + found.bit_offset, ..found }),
                 _ => None,
             }
         })

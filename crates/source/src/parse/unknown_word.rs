@@ -29,7 +29,21 @@ pub struct Unknown {
 
 /// Which header declares some names that people use without it.
 const HOMES: &[(&str, &[&str])] = &[
-    ("stdint.h", &["int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t", "intptr_t", "uintptr_t"]),
+    (
+        "stdint.h",
+        &[
+            "int8_t",
+            "int16_t",
+            "int32_t",
+            "int64_t",
+            "uint8_t",
+            "uint16_t",
+            "uint32_t",
+            "uint64_t",
+            "intptr_t",
+            "uintptr_t",
+        ],
+    ),
     ("stddef.h", &["size_t", "ptrdiff_t", "wchar_t", "max_align_t", "offsetof", "NULL"]),
     ("stdbool.h", &["bool", "true", "false"]),
     ("stdalign.h", &["alignas", "alignof"]),
@@ -37,7 +51,11 @@ const HOMES: &[(&str, &[&str])] = &[
 ];
 
 fn has_part(word: &str, parts: &[&str]) -> bool {
-    word.split('_').any(|part| parts.iter().any(|wanted| part.trim_end_matches(|c: char| c.is_ascii_digit()).eq_ignore_ascii_case(wanted)))
+    word.split('_').any(|part| {
+        parts
+            .iter()
+            .any(|wanted| part.trim_end_matches(|c: char| c.is_ascii_digit()).eq_ignore_ascii_case(wanted))
+    })
 }
 
 impl Parser<'_> {
@@ -83,7 +101,13 @@ impl Parser<'_> {
             match self.peek(distance).kind {
                 Kind::OpenParen => depth += 1,
                 Kind::CloseParen => depth -= 1,
-                Kind::Word | Kind::Keyword | Kind::Comma | Kind::Star | Kind::OpenBracket | Kind::CloseBracket | Kind::Ellipsis => {}
+                Kind::Word
+                | Kind::Keyword
+                | Kind::Comma
+                | Kind::Star
+                | Kind::OpenBracket
+                | Kind::CloseBracket
+                | Kind::Ellipsis => {}
                 _ => return false,
             }
             distance += 1;
@@ -92,7 +116,14 @@ impl Parser<'_> {
         match self.peek(distance) {
             Token { kind: Kind::OpenBrace | Kind::Semicolon | Kind::Comma, .. } => true,
             // The declarations of an old-style definition's parameters.
-            after => lower_case && self.peek(2).kind == Kind::Word && matches!(self.keyword_of(after), Some(Keyword::Scalar(_) | Keyword::Modifier(_) | Keyword::Storage)),
+            after => {
+                lower_case
+                    && self.peek(2).kind == Kind::Word
+                    && matches!(
+                        self.keyword_of(after),
+                        Some(Keyword::Scalar(_) | Keyword::Modifier(_) | Keyword::Storage)
+                    )
+            }
         }
     }
 
@@ -100,14 +131,20 @@ impl Parser<'_> {
         let text = self.text(word.symbol);
         let advice = match self.tags.get(word.symbol) {
             Some(&tag) => Some(format!("in C it needs its keyword: '{}'", self.spell(tag.into()))),
-            None => HOMES.iter().find(|(_, names)| names.contains(&&*text)).map(|(header, _)| format!("<{header}> declares it")),
+            None => HOMES
+                .iter()
+                .find(|(_, names)| names.contains(&&*text))
+                .map(|(header, _)| format!("<{header}> declares it")),
         };
         let advice = advice.or_else(|| match &*text {
-            "_attribute_" | "attribute" | "_attribute__" | "__attribute_" | "__attribute___" | "__atribute__" => {
-                Some("write '__attribute__', with two underscores on each side".to_owned())
+            "_attribute_" | "attribute" | "_attribute__" | "__attribute_" | "__attribute___"
+            | "__atribute__" => Some("write '__attribute__', with two underscores on each side".to_owned()),
+            "__declspec" | "__int64" | "__pragma" => {
+                Some(format!("{} lacks Microsoft's extensions; try a *-windows-msvc target", self.target))
             }
-            "__declspec" | "__int64" | "__pragma" => Some(format!("{} lacks Microsoft's extensions; try a *-windows-msvc target", self.target)),
-            "class" | "namespace" | "template" | "using" | "public" | "private" | "virtual" => Some("this is C++, and padmap reads C".to_owned()),
+            "class" | "namespace" | "template" | "using" | "public" | "private" | "virtual" => {
+                Some("this is C++, and padmap reads C".to_owned())
+            }
             _ => otherwise.map(str::to_owned),
         });
         advice.map_or(cause, |advice| self.source.problems.help(cause, advice))
@@ -116,8 +153,16 @@ impl Parser<'_> {
     pub(super) fn unknown_type(&mut self, word: Token) -> Type {
         let cause = self.source.unsettled_cause(word).unwrap_or_else(|| {
             let message = format!("unknown type '{}'", self.text(word.symbol));
-            let cause = if self.unknown.warned.insert(word.symbol) { self.warning(word.at, message) } else { self.latent(word.at, message) };
-            self.with_advice(cause, word, Some("include the header that declares it, or name that with `-- -include FILE`"))
+            let cause = if self.unknown.warned.insert(word.symbol) {
+                self.warning(word.at, message)
+            } else {
+                self.latent(word.at, message)
+            };
+            self.with_advice(
+                cause,
+                word,
+                Some("include the header that declares it, or name that with `-- -include FILE`"),
+            )
         });
         self.note_pack_word(word, Some(cause));
         Type::from(Shape::Unknown(cause)).named(word.symbol)
@@ -133,8 +178,15 @@ impl Parser<'_> {
     /// For a word that stands where only a macro could, and that may well mean `packed` or `aligned`.
     pub(super) fn unknown_macro(&mut self, word: Token) -> Cause {
         let cause = self.source.unsettled_cause(word).unwrap_or_else(|| {
-            let cause = self.error(word.at, format!("unknown word '{}', which may change a layout", self.text(word.symbol)));
-            self.with_advice(cause, word, Some("if it is a macro, include the header that defines it, or define it with -D"))
+            let cause = self.error(
+                word.at,
+                format!("unknown word '{}', which may change a layout", self.text(word.symbol)),
+            );
+            self.with_advice(
+                cause,
+                word,
+                Some("if it is a macro, include the header that defines it, or define it with -D"),
+            )
         });
         self.note_pack_word(word, Some(cause));
         cause
@@ -149,18 +201,23 @@ impl Parser<'_> {
         if has_part(&text, &["pop", "end", "stop", "off", "reset", "restore"]) {
             self.unknown.open_pack = None;
         } else if has_part(&text, &["push", "begin", "start", "on", "pragma"]) {
-            self.unknown.open_pack = Some(cause.unwrap_or_else(|| self.latent(word.at, format!("unknown word '{text}', which may start a pack"))));
+            self.unknown.open_pack = Some(cause.unwrap_or_else(|| {
+                self.latent(word.at, format!("unknown word '{text}', which may start a pack"))
+            }));
         }
     }
 
     /// `struct S {...} __packed;` is C, but declares a variable only because a macro is missing.
     pub(super) fn is_lost_attribute(&self, name: Symbol) -> bool {
         let text = self.text(name);
-        (text.starts_with('_') || !text.contains(char::is_lowercase)) && has_part(&text, &["pack", "packed", "aligned"])
+        (text.starts_with('_') || !text.contains(char::is_lowercase))
+            && has_part(&text, &["pack", "packed", "aligned"])
     }
 
     /// `typedef struct __packed {...} T;` likewise. `_IMAGE_PACK_INFO` is an honest tag.
     pub(super) fn is_only_attribute_words(&self, name: Symbol) -> bool {
-        self.text(name).split('_').all(|part| part.is_empty() || has_part(part, &["packed", "attr", "attribute", "struct"]))
+        self.text(name)
+            .split('_')
+            .all(|part| part.is_empty() || has_part(part, &["packed", "attr", "attribute", "struct"]))
     }
 }

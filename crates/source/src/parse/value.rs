@@ -112,10 +112,16 @@ impl Parser<'_> {
     pub(super) fn rvalue(&mut self, value: Value) -> Value {
         let Some(place) = value.place else { return value };
         let known = match (value.ty.shape, value.known) {
-            (Shape::Array(_) | Shape::Function(_), address) => return Value::new(self.decayed(value.ty), address),
+            (Shape::Array(_) | Shape::Function(_), address) => {
+                return Value::new(self.decayed(value.ty), address);
+            }
             (Shape::Unknown(cause), _) | (_, Known::Unknown(cause)) => Known::Unknown(cause),
-            (_, Known::Address(Object::String(string), offset)) => self.string_element(string, offset, value.ty),
-            _ => place.constant.map_or(Known::varies(self.previous.at), |index| self.constants[index as usize]),
+            (_, Known::Address(Object::String(string), offset)) => {
+                self.string_element(string, offset, value.ty)
+            }
+            _ => {
+                place.constant.map_or(Known::varies(self.previous.at), |index| self.constants[index as usize])
+            }
         };
         Value::new(value.ty.unqualified(), known)
     }
@@ -144,15 +150,25 @@ impl Parser<'_> {
             (Shape::Unknown(cause), ..) => Known::Unknown(cause),
             (_, known @ (Known::Unknown(_) | Known::Varies(..)), _) => known,
             (Shape::Scalar(Scalar::Bool), known, _) => Known::Integer((known.truth() == Some(true)).into()),
-            (_, Known::Integer(number), Some(width)) => Known::Integer(width.wrap(self.pointer_extended(value.ty, number))),
-            (_, Known::Float(number), Some(width)) if width.holds(number as i128) && number.is_finite() => Known::Integer(number as i128),
-            (_, address @ Known::Address(..), Some(width)) if width.bits >= 8 * self.target.abi.pointer_size => address,
+            (_, Known::Integer(number), Some(width)) => {
+                Known::Integer(width.wrap(self.pointer_extended(value.ty, number)))
+            }
+            (_, Known::Float(number), Some(width)) if width.holds(number as i128) && number.is_finite() => {
+                Known::Integer(number as i128)
+            }
+            (_, address @ Known::Address(..), Some(width))
+                if width.bits >= 8 * self.target.abi.pointer_size =>
+            {
+                address
+            }
             (Shape::Scalar(scalar), Known::Integer(number), None) => {
                 let unsigned = self.held_width(value.ty).is_some_and(|width| !width.signed);
                 self.float_of(scalar, if unsigned { number as u128 as f64 } else { number as f64 }, at)
             }
             (Shape::Scalar(scalar), Known::Float(number), None) => self.float_of(scalar, number, at),
-            (Shape::BitInt { .. }, _, None) => Known::Unknown(self.latent(at, "padmap computes with at most 128 bits")),
+            (Shape::BitInt { .. }, _, None) => {
+                Known::Unknown(self.latent(at, "padmap computes with at most 128 bits"))
+            }
             _ => Known::varies(at),
         };
         Value::new(ty, known)
@@ -161,7 +177,9 @@ impl Parser<'_> {
     /// GCC widens a pointer by its sign; the others with zeros.
     fn pointer_extended(&self, from: Type, number: i128) -> i128 {
         match from.shape {
-            Shape::Pointer { .. } if self.target.is_gcc() => Width { bits: 8 * self.target.abi.pointer_size, signed: true }.wrap(number),
+            Shape::Pointer { .. } if self.target.is_gcc() => {
+                Width { bits: 8 * self.target.abi.pointer_size, signed: true }.wrap(number)
+            }
             _ => number,
         }
     }
@@ -203,19 +221,30 @@ impl Parser<'_> {
         Some(match (left.shape, right.shape) {
             (Shape::Unknown(_) | Shape::Vector { .. }, _) => left,
             (_, Shape::Unknown(_) | Shape::Vector { .. }) => right,
-            (Shape::Complex(a), Shape::Complex(b) | Shape::Scalar(b)) | (Shape::Scalar(a), Shape::Complex(b)) => Shape::Complex(a.max(b)).into(),
+            (Shape::Complex(a), Shape::Complex(b) | Shape::Scalar(b))
+            | (Shape::Scalar(a), Shape::Complex(b)) => Shape::Complex(a.max(b)).into(),
             (Shape::Scalar(a), Shape::Scalar(b)) => {
                 let (low, high) = (a.min(b), a.max(b));
-                let loses_values = !target.is_signed(low) && target.scalar_size(low) == target.scalar_size(high);
+                let loses_values =
+                    !target.is_signed(low) && target.scalar_size(low) == target.scalar_size(high);
                 if loses_values { high.to_unsigned() } else { high }.into()
             }
-            (Shape::BitInt { .. }, Shape::Scalar(float)) | (Shape::Scalar(float), Shape::BitInt { .. }) if !float.is_integer() => float.into(),
+            (Shape::BitInt { .. }, Shape::Scalar(float)) | (Shape::Scalar(float), Shape::BitInt { .. })
+                if !float.is_integer() =>
+            {
+                float.into()
+            }
             _ => {
                 let (a, b) = (self.types.width(left, target)?, self.types.width(right, target)?);
-                let rank = |width: Width, ty: Type| (width.bits, matches!(ty.shape, Shape::Scalar(_)), !width.signed);
-                let (high, high_width, low_width) = if rank(a, left) >= rank(b, right) { (left, a, b) } else { (right, b, a) };
+                let rank = |width: Width, ty: Type| {
+                    (width.bits, matches!(ty.shape, Shape::Scalar(_)), !width.signed)
+                };
+                let (high, high_width, low_width) =
+                    if rank(a, left) >= rank(b, right) { (left, a, b) } else { (right, b, a) };
                 match high.shape {
-                    Shape::Scalar(scalar) if !low_width.signed && low_width.bits == high_width.bits => scalar.to_unsigned().into(),
+                    Shape::Scalar(scalar) if !low_width.signed && low_width.bits == high_width.bits => {
+                        scalar.to_unsigned().into()
+                    }
                     shape => shape.into(),
                 }
             }
@@ -228,8 +257,12 @@ impl Parser<'_> {
         match (value.known, self.types.width(value.ty, self.target)) {
             (Known::Unknown(cause), _) => Err(cause),
             (Known::Varies(at, why), _) => Err(self.latent(at, why)),
-            (Known::Integer(number), Some(width)) => Ok(if number < 0 && !width.signed { i128::MAX } else { number }),
-            (Known::Address(..), _) => Err(self.latent(at, "this is an address, which only the linker knows")),
+            (Known::Integer(number), Some(width)) => {
+                Ok(if number < 0 && !width.signed { i128::MAX } else { number })
+            }
+            (Known::Address(..), _) => {
+                Err(self.latent(at, "this is an address, which only the linker knows"))
+            }
             _ => Err(self.latent(at, format!("an integer is needed here, not '{}'", self.spell(value.ty)))),
         }
     }
@@ -237,9 +270,13 @@ impl Parser<'_> {
     pub(super) fn decimal(&mut self, value: Value, at: Position) -> Parsed<String> {
         let value = self.rvalue(value);
         match (value.known, value.ty.shape) {
-            (Known::Float(number), Shape::Scalar(scalar)) if self.target.scalar_size(scalar) == 4 => Ok((number as f32).to_string()),
+            (Known::Float(number), Shape::Scalar(scalar)) if self.target.scalar_size(scalar) == 4 => {
+                Ok((number as f32).to_string())
+            }
             (Known::Float(number), _) => Ok(number.to_string()),
-            (Known::Integer(number), _) if self.held_width(value.ty).is_some_and(|width| !width.signed) => Ok((number as u128).to_string()),
+            (Known::Integer(number), _) if self.held_width(value.ty).is_some_and(|width| !width.signed) => {
+                Ok((number as u128).to_string())
+            }
             _ => self.integer(value, at).map(|number| number.to_string()),
         }
     }

@@ -20,7 +20,9 @@ pub enum BuiltinMacro {
     Clock(&'static Clock),
     Pragma,
     MicrosoftPragma,
-    HasInclude { next: bool },
+    HasInclude {
+        next: bool,
+    },
     Has(Query),
     IsIdentifier,
     /// A question whose answer is not recorded.
@@ -74,7 +76,8 @@ impl Preprocessor<'_> {
         let offered = BUILTINS.iter().filter(|(.., compilers, first_gcc)| {
             compilers.contains(&target.compiler) && (!target.is_gcc() || target.version.major >= *first_gcc)
         });
-        let microsoft = self.toolchain.dialect.ms_keywords.then_some(("__pragma", BuiltinMacro::MicrosoftPragma));
+        let microsoft =
+            self.toolchain.dialect.ms_keywords.then_some(("__pragma", BuiltinMacro::MicrosoftPragma));
         for (name, builtin) in offered.map(|row| (row.0, row.1)).chain(microsoft) {
             let symbol = self.symbols.intern(name.as_bytes());
             self.define_as(symbol, Definition::Builtin(builtin));
@@ -86,16 +89,25 @@ impl Preprocessor<'_> {
         let file = || self.sources.location(name.at).file;
         let number = match builtin {
             BuiltinMacro::File => return self.become_string(name, &file()),
-            BuiltinMacro::FileName => return self.become_string(name, file().rsplit(['/', '\\']).next().unwrap_or_default()),
+            BuiltinMacro::FileName => {
+                return self.become_string(name, file().rsplit(['/', '\\']).next().unwrap_or_default());
+            }
             BuiltinMacro::BaseFile => {
-                return self.become_string(name, &self.includes.input.unwrap_or(self.frame.header).path.to_string_lossy());
+                return self.become_string(
+                    name,
+                    &self.includes.input.unwrap_or(self.frame.header).path.to_string_lossy(),
+                );
             }
             BuiltinMacro::Clock(Clock(text)) => return self.become_string(name, text),
             // Inside an argument a pragma waits, since the macro may drop or repeat it.
             BuiltinMacro::Pragma | BuiltinMacro::MicrosoftPragma if self.expansion.depth > 0 => return false,
-            BuiltinMacro::Pragma | BuiltinMacro::MicrosoftPragma => return self.pragma_operator(builtin, name),
+            BuiltinMacro::Pragma | BuiltinMacro::MicrosoftPragma => {
+                return self.pragma_operator(builtin, name);
+            }
             // In a call that spans lines, GCC takes the first and the others the last.
-            BuiltinMacro::Line if name.has(Token::FROM_MACRO) && !self.toolchain.target.is_gcc() && !self.in_directive => {
+            BuiltinMacro::Line
+                if name.has(Token::FROM_MACRO) && !self.toolchain.target.is_gcc() && !self.in_directive =>
+            {
                 self.sources.location(self.frame.lexer.position()).line.into()
             }
             BuiltinMacro::Line => self.sources.location(name.at).line.into(),
@@ -127,7 +139,11 @@ impl Preprocessor<'_> {
         }
         let (mut tokens, mut depth) = (Vec::new(), 0);
         loop {
-            let token = if expand(&tokens) { self.nested(self.frame.lexer.position(), Self::next) } else { self.next_unexpanded() };
+            let token = if expand(&tokens) {
+                self.nested(self.frame.lexer.position(), Self::next)
+            } else {
+                self.next_unexpanded()
+            };
             match token.kind {
                 Kind::End => {
                     self.pending.push(token);
@@ -146,20 +162,29 @@ impl Preprocessor<'_> {
         let gcc = self.toolchain.target.is_gcc();
         let operand = self.operand(|so_far| match builtin {
             // A name that is written out in angle brackets is not expanded.
-            BuiltinMacro::HasInclude { .. } => so_far.first().is_none_or(|first| first.has(Token::FROM_MACRO)),
-            BuiltinMacro::Has(query) => gcc || matches!(query, Query::Attribute | Query::CAttribute | Query::Declspec),
+            BuiltinMacro::HasInclude { .. } => {
+                so_far.first().is_none_or(|first| first.has(Token::FROM_MACRO))
+            }
+            BuiltinMacro::Has(query) => {
+                gcc || matches!(query, Query::Attribute | Query::CAttribute | Query::Declspec)
+            }
             _ => false,
         })?;
         let text = self.spell(&operand).replace(' ', "");
         let known = match builtin {
-            BuiltinMacro::HasInclude { next } => return self.has_include(&operand, next, name).map(u64::from),
+            BuiltinMacro::HasInclude { next } => {
+                return self.has_include(&operand, next, name).map(u64::from);
+            }
             BuiltinMacro::Has(query) => self.toolchain.answer(query, &text),
             BuiltinMacro::IsIdentifier => Some((!crate::parse::is_keyword(&text, self.toolchain)).into()),
             _ => None,
         };
         if known.is_none() {
             let question = self.symbols.text(name.symbol);
-            let cause = self.problems.latent(name.at, format!("padmap does not know this compiler's answer to {question}({text})"));
+            let cause = self.problems.latent(
+                name.at,
+                format!("padmap does not know this compiler's answer to {question}({text})"),
+            );
             self.doubt_declaration(cause);
         }
         Some(known.unwrap_or(1))

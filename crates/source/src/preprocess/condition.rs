@@ -72,15 +72,19 @@ impl Condition<'_, '_> {
         self.source.needs_full_expansion |= next.has(Token::STALE);
         // Doubt in a macro covers the tokens of its expansion, and the first after them in case it has none.
         let still_inside = next.has(Token::FROM_MACRO) || self.token.has(Token::FROM_MACRO);
-        self.token_doubt = self.source.doubts.take_declaration_doubt().or(self.token_doubt.filter(|_| still_inside));
+        self.token_doubt =
+            self.source.doubts.take_declaration_doubt().or(self.token_doubt.filter(|_| still_inside));
         std::mem::replace(&mut self.token, next)
     }
 
     fn unexpected<T>(&self) -> Result<T, (Position, String)> {
-        Err((self.token.at, match self.token.kind {
-            Kind::End => "this condition ends too early".to_owned(),
-            _ => format!("unexpected '{}' in a condition", self.source.spell(&[self.token])),
-        }))
+        Err((
+            self.token.at,
+            match self.token.kind {
+                Kind::End => "this condition ends too early".to_owned(),
+                _ => format!("unexpected '{}' in a condition", self.source.spell(&[self.token])),
+            },
+        ))
     }
 
     fn expect(&mut self, kind: Kind) -> Result<(), (Position, String)> {
@@ -169,12 +173,18 @@ impl Condition<'_, '_> {
                     Kind::Tilde => !operand.value,
                     _ => operand.value,
                 };
-                return Ok(Number { value: operand.width().wrap(value), doubt: operand.doubt.or(doubt), ..operand });
+                return Ok(Number {
+                    value: operand.width().wrap(value),
+                    doubt: operand.doubt.or(doubt),
+                    ..operand
+                });
             }
             Kind::OpenParen => {
                 self.advance();
                 let inner = self.nested(|this| this.comma(live))?;
-                return self.expect(Kind::CloseParen).map(|()| Number { doubt: inner.doubt.or(doubt), ..inner });
+                return self
+                    .expect(Kind::CloseParen)
+                    .map(|()| Number { doubt: inner.doubt.or(doubt), ..inner });
             }
             Kind::Number => {
                 let Some(literal) = literal::integer(text()) else { return self.unexpected() };
@@ -183,7 +193,9 @@ impl Condition<'_, '_> {
             }
             Kind::Character => {
                 let target = &self.source.toolchain.target;
-                let Some((value, scalar)) = literal::character(text(), target) else { return self.unexpected() };
+                let Some((value, scalar)) = literal::character(text(), target) else {
+                    return self.unexpected();
+                };
                 Number { value, signed: target.is_signed(scalar), doubt }
             }
             Kind::Word if token.symbol == Symbol::DEFINED => self.defined(doubt)?,
@@ -196,7 +208,10 @@ impl Condition<'_, '_> {
         self.advance();
         if token.kind == Kind::Word && self.token.kind == Kind::OpenParen {
             let name = self.source.symbols.text(token.symbol);
-            return Err((token.at, format!("'{name}' is used as a macro with arguments, but is not defined")));
+            return Err((
+                token.at,
+                format!("'{name}' is used as a macro with arguments, but is not defined"),
+            ));
         }
         Ok(number)
     }

@@ -78,7 +78,11 @@ impl<'a> Macros<'a> {
     }
 
     /// Reads `(a, b, ...)`, and returns whether it is variadic.
-    fn read_parameters(&mut self, lexer: &mut Lexer<'a>, symbols: &mut Symbols<'a>) -> Result<bool, &'static str> {
+    fn read_parameters(
+        &mut self,
+        lexer: &mut Lexer<'a>,
+        symbols: &mut Symbols<'a>,
+    ) -> Result<bool, &'static str> {
         const MALFORMED: &str = "its parameter list is malformed";
         lexer.at += 1;
         loop {

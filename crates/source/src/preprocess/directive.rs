@@ -23,11 +23,17 @@ impl<'a> Preprocessor<'a> {
             }
             DirectiveKind::If | DirectiveKind::Ifdef | DirectiveKind::Ifndef => self.choose_group(index),
             // The group that was taken ends here, so the rest are skipped.
-            DirectiveKind::Elif | DirectiveKind::Elifdef | DirectiveKind::Elifndef | DirectiveKind::Else | DirectiveKind::Endif => {
+            DirectiveKind::Elif
+            | DirectiveKind::Elifdef
+            | DirectiveKind::Elifndef
+            | DirectiveKind::Else
+            | DirectiveKind::Endif => {
                 let endif = self.endif_of(index);
                 self.leave_conditional(endif);
             }
-            DirectiveKind::Include | DirectiveKind::IncludeNext | DirectiveKind::Import => self.include(directive.kind, line),
+            DirectiveKind::Include | DirectiveKind::IncludeNext | DirectiveKind::Import => {
+                self.include(directive.kind, line)
+            }
             DirectiveKind::Embed => self.embed(line),
             DirectiveKind::Pragma => self.pragma(line, self.position_of(directive)),
             DirectiveKind::Line | DirectiveKind::LineMarker => self.renumber(directive, line),
@@ -42,7 +48,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// A directive that cannot be obeyed may have been meant to change anything after it.
-    pub(super) fn directive_error(&mut self, at: Position, message: impl Into<String>) -> crate::problems::Cause {
+    pub(super) fn directive_error(
+        &mut self,
+        at: Position,
+        message: impl Into<String>,
+    ) -> crate::problems::Cause {
         let cause = self.stopped.unwrap_or_else(|| self.problems.hard_error(at, message));
         self.doubt_everything(cause);
         self.check_error_count(at);
@@ -75,7 +85,9 @@ impl<'a> Preprocessor<'a> {
                 kind => {
                     let wanted = matches!(kind, DirectiveKind::Ifdef | DirectiveKind::Elifdef);
                     let name = self.macro_name(&mut line);
-                    name.map_or((false, None), |name| (self.is_defined(name) == wanted, self.unsettled_cause(name)))
+                    name.map_or((false, None), |name| {
+                        (self.is_defined(name) == wanted, self.unsettled_cause(name))
+                    })
                 }
             };
             if self.stopped.is_some() {
@@ -119,7 +131,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub(super) fn expanded_line(&mut self, line: Lexer<'a>) -> Vec<Token> {
-        self.with_line(line, |this| std::iter::repeat_with(|| this.next()).take_while(|token| token.kind != Kind::End).collect())
+        self.with_line(line, |this| {
+            std::iter::repeat_with(|| this.next()).take_while(|token| token.kind != Kind::End).collect()
+        })
     }
 
     /// `#line 12 "file"`, or the marker `# 12 "file" 1 3`.
@@ -152,7 +166,9 @@ impl<'a> Preprocessor<'a> {
     fn diagnose(&mut self, directive: Directive) {
         let at = self.position_of(directive);
         let text = self.frame.lexer.text;
-        let line = String::from_utf8_lossy(&text[directive.hash as usize..scan::next_newline(text, directive.hash as usize)]);
+        let line = String::from_utf8_lossy(
+            &text[directive.hash as usize..scan::next_newline(text, directive.hash as usize)],
+        );
         if self.doubts.in_doubtful_group() {
             return;
         }
@@ -168,7 +184,8 @@ impl<'a> Preprocessor<'a> {
         let name = line.next_in_line(&mut self.symbols);
         let text = String::from_utf8_lossy(self.symbols.spelling(name));
         let cause = self.directive_error(name.at, format!("unknown directive '#{text}'"));
-        let known = ["pragma", "include", "define", "undef", "ifdef", "ifndef", "endif", "else", "elif", "error"];
+        let known =
+            ["pragma", "include", "define", "undef", "ifdef", "ifndef", "endif", "else", "elif", "error"];
         if let Some(near) = padmap_model::near_names(&text, known).first() {
             self.problems.help(cause, format!("write '#{near}'"));
         }

@@ -69,7 +69,11 @@ impl Preprocessor<'_> {
 
     /// `macro_uses` is [`Self::doubtful_macro_uses`] from before the declaration's first token was fetched.
     pub fn doubt_mark(&self, macro_uses: u32) -> DoubtMark {
-        DoubtMark { macro_uses, groups_entered: self.doubts.groups_entered, open: self.doubts.group.map(|group| group.1) }
+        DoubtMark {
+            macro_uses,
+            groups_entered: self.doubts.groups_entered,
+            open: self.doubts.group.map(|group| group.1),
+        }
     }
 
     pub fn doubt_since(&self, mark: DoubtMark) -> Option<Cause> {
@@ -116,16 +120,22 @@ impl Preprocessor<'_> {
                 Unsettled::NoSysroot => self.library_unknown(name.at, &self.symbols.text(name.symbol)),
             });
         }
-        let flag = self.toolchain.unsettling_flag(self.symbols.bytes(name.symbol)).filter(|_| entry.definition.is_none())?;
+        let flag = self
+            .toolchain
+            .unsettling_flag(self.symbols.bytes(name.symbol))
+            .filter(|_| entry.definition.is_none())?;
         let text = self.symbols.text(name.symbol);
-        let cause = self.problems.latent(name.at, format!("padmap does not know whether '{flag}' defines '{text}'"));
+        let cause =
+            self.problems.latent(name.at, format!("padmap does not know whether '{flag}' defines '{text}'"));
         Some(self.problems.help(cause, format!("say so with -D{text} or -U{text}")))
     }
 
     /// The cause for something that only the real C library would define.
     pub fn library_unknown(&mut self, at: Position, what: &str) -> Cause {
         let triple = self.toolchain.target.platform.triple;
-        let cause = self.problems.latent(at, format!("'{what}' depends on the C library, and none was found for {triple}"));
+        let cause = self
+            .problems
+            .latent(at, format!("'{what}' depends on the C library, and none was found for {triple}"));
         self.problems.help(cause, "name the target's headers with `-- --sysroot DIR` or `-- -isystem DIR`")
     }
 
@@ -143,7 +153,9 @@ impl Preprocessor<'_> {
                 }
             } else if directive.kind.includes() {
                 let name = written_header_name(&header.text, directive.operands as usize);
-                reaches_beyond |= !name.is_some_and(|(name, _)| self.toolchain.is_built_in_header(&String::from_utf8_lossy(name)));
+                reaches_beyond |= !name.is_some_and(|(name, _)| {
+                    self.toolchain.is_built_in_header(&String::from_utf8_lossy(name))
+                });
             }
         }
         if reaches_beyond {

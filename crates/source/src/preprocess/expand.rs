@@ -84,7 +84,8 @@ impl<'a> Preprocessor<'a> {
         }
 
         let work = &self.expansion;
-        let (first_token, first_argument, start) = (work.argument_tokens.len(), work.arguments.len(), work.output.len());
+        let (first_token, first_argument, start) =
+            (work.argument_tokens.len(), work.arguments.len(), work.output.len());
         let mut call = Call { name: *name, body, first_argument, omits_rest: false };
         let collected = if body.parameters.is_some() { self.collect_arguments(&mut call) } else { Ok(()) };
         if collected.is_ok() {
@@ -111,7 +112,9 @@ impl<'a> Preprocessor<'a> {
     /// Leaves the name in the text, where it is an unknown word.
     pub(super) fn macro_error(&mut self, name: &mut Token, message: &str) -> bool {
         if self.stopped.is_none() {
-            let cause = self.problems.hard_error(name.at, format!("macro '{}' {message}", self.symbols.text(name.symbol)));
+            let cause = self
+                .problems
+                .hard_error(name.at, format!("macro '{}' {message}", self.symbols.text(name.symbol)));
             self.doubt_declaration(cause);
         }
         name.flags |= Token::PAINTED;
@@ -177,7 +180,9 @@ impl<'a> Preprocessor<'a> {
                     break;
                 }
                 // The expansion that it came from may end before the argument is looked at again.
-                Kind::Word if self.symbols[token.symbol].definition.is_some_and(|id| self.macros[id].expanding) => {
+                Kind::Word
+                    if self.symbols[token.symbol].definition.is_some_and(|id| self.macros[id].expanding) =>
+                {
                     token.flags |= Token::PAINTED;
                 }
                 _ => {}
@@ -188,7 +193,11 @@ impl<'a> Preprocessor<'a> {
         let nothing = given == 1 && self.expansion.arguments[call.first_argument].raw.is_empty();
         let forgiving = self.toolchain.target.abi.microsoft;
         call.omits_rest = call.body.variadic && (given < wanted || nothing && self.toolchain.dialect.gnu);
-        if !forgiving && given != wanted && !(nothing && wanted == 0) && !(call.body.variadic && given + 1 == wanted) {
+        if !forgiving
+            && given != wanted
+            && !(nothing && wanted == 0)
+            && !(call.body.variadic && given + 1 == wanted)
+        {
             return Err(format!("takes {wanted} arguments, but is given {given}"));
         }
         self.expansion.arguments.extend((given..wanted).map(|_| Argument { raw: 0..0, expanded: None }));
@@ -214,7 +223,8 @@ impl<'a> Preprocessor<'a> {
             return expanded.clone();
         }
         let tokens = &self.expansion.argument_tokens[raw.clone()];
-        let is_macro = |token: &Token| token.kind == Kind::Word && self.symbols[token.symbol].definition.is_some();
+        let is_macro =
+            |token: &Token| token.kind == Kind::Word && self.symbols[token.symbol].definition.is_some();
         let mut result = raw.clone();
         if self.stopped.is_none() && tokens.iter().any(is_macro) {
             self.pending.push(Token::bare(Kind::End, call.name.at));
@@ -354,7 +364,9 @@ impl<'a> Preprocessor<'a> {
             (Kind::Placemarker, _) => second.spaced_like(first),
             _ => {
                 let Some((kind, symbol)) = self.join(first, second) else { return };
-                let flags = first.flags & Token::SPACE | (first.flags | second.flags) & Token::STALE | Token::FROM_MACRO;
+                let flags = first.flags & Token::SPACE
+                    | (first.flags | second.flags) & Token::STALE
+                    | Token::FROM_MACRO;
                 Token { kind, flags, symbol, at: first.at }
             }
         };
@@ -372,7 +384,9 @@ impl<'a> Preprocessor<'a> {
         if self.stopped.is_some() {
             return None;
         }
-        if first.kind == Kind::Word && (second.kind == Kind::Word || spelling.iter().all(|&byte| scan::is_word_byte(byte))) {
+        if first.kind == Kind::Word
+            && (second.kind == Kind::Word || spelling.iter().all(|&byte| scan::is_word_byte(byte)))
+        {
             return Some((Kind::Word, self.symbols.intern_copy(spelling)));
         }
         let mut lexer = Lexer::detached(spelling, &self.symbols);
@@ -382,7 +396,8 @@ impl<'a> Preprocessor<'a> {
         }
         // Microsoft's preprocessor leaves such tokens side by side.
         if !self.toolchain.target.abi.microsoft {
-            let message = format!("pasting gives '{}', which is not one token", String::from_utf8_lossy(spelling));
+            let message =
+                format!("pasting gives '{}', which is not one token", String::from_utf8_lossy(spelling));
             let cause = self.problems.hard_error(first.at, message);
             self.doubt_declaration(cause);
         }

@@ -120,15 +120,26 @@ impl Header {
         text.extend_from_slice(b"\n\n");
         let flaw = splice_lines(&mut text);
         text.extend_from_slice(&[0; PADDING]);
-        let mut header = Self { path, text, directives: Vec::new(), start: 0, guard: None, defines_layout_pragma: false, flaw };
+        let mut header = Self {
+            path,
+            text,
+            directives: Vec::new(),
+            start: 0,
+            guard: None,
+            defines_layout_pragma: false,
+            flaw,
+        };
         if let Err(flaw) = header.index() {
             header.flaw = Some(flaw);
         }
         header.guard = header.find_guard();
-        let defines_layout_pragma = header.layout_pragma_words(0..scan::end(&header.text), ["pack"]).any(|at| {
-            let before = header.directives.partition_point(|directive| directive.hash as usize <= at);
-            header.directives[..before].last().is_some_and(|last| last.kind == DirectiveKind::Define && at < last.resume as usize)
-        });
+        let defines_layout_pragma =
+            header.layout_pragma_words(0..scan::end(&header.text), ["pack"]).any(|at| {
+                let before = header.directives.partition_point(|directive| directive.hash as usize <= at);
+                header.directives[..before]
+                    .last()
+                    .is_some_and(|last| last.kind == DirectiveKind::Define && at < last.resume as usize)
+            });
         Self { defines_layout_pragma, ..header }
     }
 
@@ -141,17 +152,25 @@ impl Header {
         self.start = at as u32;
         while at < scan::end(text) {
             let Some((kind, operands)) = directive_at(text, at) else {
-                at = scan::line_end(text, at).and_then(|end| next_line_start(text, end)).map_err(unclosed_comment)?;
+                at = scan::line_end(text, at)
+                    .and_then(|end| next_line_start(text, end))
+                    .map_err(unclosed_comment)?;
                 continue;
             };
             let hash = at as u32;
             // A header's name may hold what elsewhere opens a comment or a literal.
-            let name_length = written_header_name(text, operands).filter(|_| kind.includes()).map_or(0, |name| name.0.len() + 2);
-            at = scan::line_end(text, operands + name_length).and_then(|end| next_line_start(text, end)).map_err(unclosed_comment)?;
+            let name_length = written_header_name(text, operands)
+                .filter(|_| kind.includes())
+                .map_or(0, |name| name.0.len() + 2);
+            at = scan::line_end(text, operands + name_length)
+                .and_then(|end| next_line_start(text, end))
+                .map_err(unclosed_comment)?;
 
             let index = self.directives.len();
             if kind.continues() || kind == DirectiveKind::Endif {
-                let opener = open_groups.pop().ok_or_else(|| flaw(hash as usize, "this directive has no #if before it"))?;
+                let opener = open_groups
+                    .pop()
+                    .ok_or_else(|| flaw(hash as usize, "this directive has no #if before it"))?;
                 if kind.continues() && self.directives[opener].kind == DirectiveKind::Else {
                     return Err(flaw(hash as usize, "this directive comes after #else"));
                 }
@@ -160,10 +179,18 @@ impl Header {
             if kind.opens() || kind.continues() {
                 open_groups.push(index);
             }
-            self.directives.push(Directive { kind, hash, operands: operands as u32, resume: at as u32, group_end: u32::MAX });
+            self.directives.push(Directive {
+                kind,
+                hash,
+                operands: operands as u32,
+                resume: at as u32,
+                group_end: u32::MAX,
+            });
         }
         match open_groups.first() {
-            Some(&opener) => Err(flaw(self.directives[opener].hash as usize, "this conditional has no #endif")),
+            Some(&opener) => {
+                Err(flaw(self.directives[opener].hash as usize, "this conditional has no #endif"))
+            }
             None => Ok(()),
         }
     }
@@ -179,12 +206,17 @@ impl Header {
     }
 
     /// Where in `range` one of `words` stands whole before a parenthesis, as a pragma's name does.
-    fn layout_pragma_words<const N: usize>(&self, range: Range<usize>, words: [&'static str; N]) -> impl Iterator<Item = usize> {
+    fn layout_pragma_words<const N: usize>(
+        &self,
+        range: Range<usize>,
+        words: [&'static str; N],
+    ) -> impl Iterator<Item = usize> {
         let text = &self.text;
         words.into_iter().flat_map(move |word| {
             let start = range.start;
             memmem::find_iter(&text[range.clone()], word).map(move |at| start + at).filter(move |&at| {
-                (at == 0 || !scan::is_word_byte(text[at - 1])) && text[scan::spaces_end(text, at + word.len())] == b'('
+                (at == 0 || !scan::is_word_byte(text[at - 1]))
+                    && text[scan::spaces_end(text, at + word.len())] == b'('
             })
         })
     }
@@ -221,7 +253,9 @@ fn without_byte_order_mark(mut bytes: Vec<u8>) -> Vec<u8> {
 /// splice and everything outside that line keeps its offset and its line number.
 fn splice_lines(text: &mut [u8]) -> Option<Flaw> {
     let splice_end = |text: &[u8], backslash: usize| {
-        let end = backslash + 1 + text[backslash + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let end = backslash
+            + 1
+            + text[backslash + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         match text.get(end..end + 2)? {
             b"\r\n" => Some(end + 2),
             [b'\n' | b'\r', _] => Some(end + 1),

@@ -33,16 +33,20 @@ impl<'a> Preprocessor<'a> {
             Ok(Some(found)) => found,
             Ok(None) => return self.missing_header(&name, quoted, at),
             Err(message) => {
- self.directive_error(at, &*message);
- return;
-}
+                self.directive_error(at, &*message);
+                return;
+            }
         };
-        let guarded = found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text[guard]));
+        let guarded =
+            found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text[guard]));
         if guarded.is_some() || self.is_read_once(&found.header) {
             return;
         }
         if self.includers.len() >= MAX_INCLUDE_DEPTH {
-            self.stop(at, format!("headers nest more than {MAX_INCLUDE_DEPTH} deep; does '{name}' include itself?"));
+            self.stop(
+                at,
+                format!("headers nest more than {MAX_INCLUDE_DEPTH} deep; does '{name}' include itself?"),
+            );
             return;
         }
         let origin = self.library.origin(&found).max(self.frame.origin.min(Origin::System));
@@ -64,20 +68,32 @@ impl<'a> Preprocessor<'a> {
 
     fn computed_header_name(&self, tokens: &[Token]) -> Option<(String, bool)> {
         match tokens.first()?.kind {
-            Kind::String => Some((String::from_utf8_lossy(between_quotes(self.symbols.bytes(tokens[0].symbol))).into_owned(), true)),
-            Kind::Less => Some((self.spell(&tokens[1..tokens.iter().position(|token| token.kind == Kind::Greater)?]), false)),
+            Kind::String => Some((
+                String::from_utf8_lossy(between_quotes(self.symbols.bytes(tokens[0].symbol))).into_owned(),
+                true,
+            )),
+            Kind::Less => Some((
+                self.spell(&tokens[1..tokens.iter().position(|token| token.kind == Kind::Greater)?]),
+                false,
+            )),
             _ => None,
         }
     }
 
     fn search(&self, name: &str, quoted: bool, next: bool) -> Result<Option<Found>, std::sync::Arc<str>> {
         let frame = &self.frame;
-        let mut found = self.library.find(&self.library.request(name, quoted, next, (frame.header, frame.directory)))?;
+        let mut found =
+            self.library.find(&self.library.request(name, quoted, next, (frame.header, frame.directory)))?;
         // Microsoft's compilers also look beside each file that led here.
         if quoted && self.toolchain.target.abi.microsoft {
             for includer in self.includers.iter().rev() {
                 if found.is_none() {
-                    found = self.library.find(&self.library.request(name, quoted, next, (includer.header, None)))?;
+                    found = self.library.find(&self.library.request(
+                        name,
+                        quoted,
+                        next,
+                        (includer.header, None),
+                    ))?;
                 }
             }
         }
@@ -101,7 +117,10 @@ impl<'a> Preprocessor<'a> {
                 "no system headers were found for {}; name them with `-- --sysroot DIR`, or this header's folder with -I DIR",
                 self.toolchain.target.platform.triple
             ),
-            false => "name its folder with -I DIR; it may define a macro or a pack, so no later record is settled".to_owned(),
+            false => {
+                "name its folder with -I DIR; it may define a macro or a pack, so no later record is settled"
+                    .to_owned()
+            }
         };
         self.problems.help(cause, help);
     }
@@ -122,9 +141,16 @@ impl<'a> Preprocessor<'a> {
         same_length.is_some_and(|headers| headers.iter().any(|once| self.library.is_same_file(once, header)))
     }
 
-    pub(super) fn enter(&mut self, header: &'a Header, directory: Option<usize>, origin: Origin, at: Position) {
+    pub(super) fn enter(
+        &mut self,
+        header: &'a Header,
+        directory: Option<usize>,
+        origin: Origin,
+        at: Position,
+    ) {
         self.includes.entered += 1;
-        let Some(base) = self.sources.add(header, origin).filter(|_| self.includes.entered <= MAX_INCLUSIONS) else {
+        let Some(base) = self.sources.add(header, origin).filter(|_| self.includes.entered <= MAX_INCLUSIONS)
+        else {
             self.stop(at, format!("the input includes more than {MAX_INCLUSIONS} files or 4 GiB of text"));
             return;
         };
@@ -136,7 +162,9 @@ impl<'a> Preprocessor<'a> {
         self.skipping.note_header(header.defines_layout_pragma);
         if let Some(flaw) = &header.flaw {
             self.stop(Position(base + flaw.at), flaw.message);
-        } else if origin == Origin::Input && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)]) {
+        } else if origin == Origin::Input
+            && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)])
+        {
             let cause = self.stop(Position(base + nul as u32), "this is not C source: it holds NUL bytes");
             self.problems.help(cause, "if it is UTF-16, save it with a byte-order mark or as UTF-8");
         }

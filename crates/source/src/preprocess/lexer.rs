@@ -42,7 +42,8 @@ impl<'a> Lexer<'a> {
     pub fn skip_blanks<const IN_LINE: bool>(&mut self) {
         let text = self.text;
         loop {
-            self.at = if IN_LINE { scan::spaces_end(text, self.at) } else { scan::white_space_end(text, self.at) };
+            self.at =
+                if IN_LINE { scan::spaces_end(text, self.at) } else { scan::white_space_end(text, self.at) };
             let byte = text[self.at];
             if byte != b'/' && (b' '..0x80).contains(&byte) {
                 return;
@@ -124,7 +125,9 @@ impl<'a> Lexer<'a> {
         let closed = || scan::quoted_end(text, self.at);
         let is_prefix = match &text[start..self.at] {
             b"" | b"L" | b"u" | b"U" | b"u8" => true,
-            b"R" | b"LR" | b"uR" | b"UR" | b"u8R" => quote == b'"' && closed().is_some_and(|end| text[self.at..end].contains(&b'(')),
+            b"R" | b"LR" | b"uR" | b"UR" | b"u8R" => {
+                quote == b'"' && closed().is_some_and(|end| text[self.at..end].contains(&b'('))
+            }
             _ => false,
         };
         if is_prefix && matches!(quote, b'"' | b'\'') {
@@ -137,7 +140,9 @@ impl<'a> Lexer<'a> {
         }
 
         let mut word = text[start..self.at].to_vec();
-        while let Some((character, length)) = extended_character(&text[self.at..]).filter(|found| continues_word(found.0)) {
+        while let Some((character, length)) =
+            extended_character(&text[self.at..]).filter(|found| continues_word(found.0))
+        {
             let ascii = self.at + length..scan::word_end(text, self.at + length);
             word.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
             word.extend_from_slice(&text[ascii.clone()]);
@@ -157,7 +162,8 @@ fn extended_character(text: &[u8]) -> Option<(char, usize)> {
         [b'\\', b'u', ..] => 4,
         [b'\\', b'U', ..] => 8,
         _ => {
-            let character = text[..4].utf8_chunks().next()?.valid().chars().next().filter(|found| !found.is_ascii())?;
+            let character =
+                text[..4].utf8_chunks().next()?.valid().chars().next().filter(|found| !found.is_ascii())?;
             return Some((character, character.len_utf8()));
         }
     };

@@ -69,11 +69,18 @@ impl<'a> Library<'a> {
     }
 
     pub fn is_same_file(&self, a: &Header, b: &Header) -> bool {
-        std::ptr::eq(a, b) || a.text == b.text && self.files.canonical(&a.path) == self.files.canonical(&b.path)
+        std::ptr::eq(a, b)
+            || a.text == b.text && self.files.canonical(&a.path) == self.files.canonical(&b.path)
     }
 
     /// The search that a directive makes. `includer` is the file that holds it.
-    pub fn request<'r>(&self, name: &'r str, quoted: bool, next: bool, includer: (&'r Header, Option<usize>)) -> Request<'r> {
+    pub fn request<'r>(
+        &self,
+        name: &'r str,
+        quoted: bool,
+        next: bool,
+        includer: (&'r Header, Option<usize>),
+    ) -> Request<'r> {
         match includer {
             (_, Some(directory)) if next => Request { name, beside: None, from: directory + 1 },
             (header, _) if quoted => Request { name, beside: (!next).then_some(&header.path), from: 0 },
@@ -100,17 +107,24 @@ impl<'a> Library<'a> {
             return self.load_file(name.to_owned(), None);
         }
         if let Some(includer) = request.beside
-            && let Some(found) = self.load_file(includer.parent().unwrap_or(Path::new("")).join(name), None)?
+            && let Some(found) =
+                self.load_file(includer.parent().unwrap_or(Path::new("")).join(name), None)?
         {
             return Ok(Some(found));
         }
-        if let Some(known) = lock(&self.cache).searches.get(&request.from).and_then(|names| names.get(request.name)) {
+        if let Some(known) =
+            lock(&self.cache).searches.get(&request.from).and_then(|names| names.get(request.name))
+        {
             return known.clone();
         }
         let directories = self.toolchain.search.directories.iter().enumerate().skip(request.from);
         let mut attempts = directories.map(|(index, directory)| self.find_in(directory, index, request.name));
         let outcome = attempts.find(|attempt| !matches!(attempt, Ok(None))).unwrap_or(Ok(None));
-        lock(&self.cache).searches.entry(request.from).or_default().insert(request.name.into(), outcome.clone());
+        lock(&self.cache)
+            .searches
+            .entry(request.from)
+            .or_default()
+            .insert(request.name.into(), outcome.clone());
         outcome
     }
 
@@ -118,26 +132,40 @@ impl<'a> Library<'a> {
         let path = match (directory, name.split_once('/')) {
             (Directory::BuiltIn(set), _) => {
                 let Some(text) = set.text(name, self.toolchain) else { return Ok(None) };
-                return self.load(Path::new(set.label()).join(name), Some(index), |_| Ok(text.into_owned().into_bytes()));
+                return self.load(Path::new(set.label()).join(name), Some(index), |_| {
+                    Ok(text.into_owned().into_bytes())
+                });
             }
-            (Directory::Frameworks(root), Some((framework, rest))) => root.join(format!("{framework}.framework/Headers/{rest}")),
+            (Directory::Frameworks(root), Some((framework, rest))) => {
+                root.join(format!("{framework}.framework/Headers/{rest}"))
+            }
             (Directory::Frameworks(_), None) => return Ok(None),
             // One look at a folder spares a failed open for each header in it.
-            (Directory::Disk { path, .. }, Some((folder, _))) if !self.is_dir(path.join(folder)) => return Ok(None),
+            (Directory::Disk { path, .. }, Some((folder, _))) if !self.is_dir(path.join(folder)) => {
+                return Ok(None);
+            }
             (Directory::Disk { path, .. }, _) => path.join(name),
         };
         self.load_file(path, Some(index))
     }
 
     fn is_dir(&self, path: PathBuf) -> bool {
-        *lock(&self.cache).directories.entry(path.into_os_string()).or_insert_with_key(|path| self.files.is_dir(path.as_ref()))
+        *lock(&self.cache)
+            .directories
+            .entry(path.into_os_string())
+            .or_insert_with_key(|path| self.files.is_dir(path.as_ref()))
     }
 
     fn load_file(&self, path: PathBuf, directory: Option<usize>) -> Outcome<Found> {
         self.load(path, directory, |path| self.files.read(path, Header::SPARE_BYTES))
     }
 
-    fn load(&self, path: PathBuf, directory: Option<usize>, read: impl FnOnce(&Path) -> std::io::Result<Vec<u8>>) -> Outcome<Found> {
+    fn load(
+        &self,
+        path: PathBuf,
+        directory: Option<usize>,
+        read: impl FnOnce(&Path) -> std::io::Result<Vec<u8>>,
+    ) -> Outcome<Found> {
         let slot = Arc::clone(lock(&self.cache).files.entry(path.clone().into_os_string()).or_default());
         let outcome = slot.get_or_init(|| match read(&path) {
             Ok(bytes) => {
@@ -145,7 +173,14 @@ impl<'a> Library<'a> {
                 self.follow(Found { header: Arc::clone(&header), directory });
                 Ok(Some(header))
             }
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => Ok(None),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
+                ) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(format!("cannot read {}: {error}", path.display()).into()),
         });
         Ok(outcome.clone()?.map(|header| Found { header, directory }))
@@ -168,8 +203,11 @@ impl<'a> Library<'a> {
     pub fn read_ahead(&self) {
         while let Some((includer, index)) = self.next_ahead() {
             let directive = includer.header.directives[index];
-            if let Some((name, quoted)) = written_header_name(&includer.header.text, directive.operands as usize) {
-                let (name, next) = (String::from_utf8_lossy(name), directive.kind == DirectiveKind::IncludeNext);
+            if let Some((name, quoted)) =
+                written_header_name(&includer.header.text, directive.operands as usize)
+            {
+                let (name, next) =
+                    (String::from_utf8_lossy(name), directive.kind == DirectiveKind::IncludeNext);
                 // The preprocessor meets any failure again, if it needs the header at all.
                 let _ = self.find(&self.request(&name, quoted, next, (&includer.header, includer.directory)));
             }

@@ -27,9 +27,9 @@ use elsa::FrozenVec;
 
 pub use self::doubt::DoubtMark;
 pub use self::header::Header;
+use self::lexer::Lexer;
 pub use self::library::{Found, Library};
 pub use self::source_map::{Origin, SourceMap};
-use self::lexer::Lexer;
 use crate::problems::{Cause, MAX_ERRORS, Problems};
 use crate::symbol::Symbols;
 use crate::token::{Kind, Position, Token};
@@ -94,7 +94,9 @@ impl<'a> Preprocessor<'a> {
         inputs: &[&'a Header],
         start_reading_ahead: &'a dyn Fn(),
     ) -> Self {
-        let built_in = |name: &str, text: &str| storage.headers.push_get(Arc::new(Header::new(name.into(), text.into())));
+        let built_in = |name: &str, text: &str| {
+            storage.headers.push_get(Arc::new(Header::new(name.into(), text.into())))
+        };
         let predefined = built_in("<built-in>", &toolchain.predefined);
         let mut sources = SourceMap::default();
         sources.add(predefined, Origin::System);
@@ -229,7 +231,8 @@ impl<'a> Frame<'a> {
 
     fn aim_at(&mut self, directive: usize) {
         self.next_directive = directive;
-        let offset = self.header.directives.get(directive).map_or(scan::end(self.lexer.text) as u32, |next| next.hash);
+        let offset =
+            self.header.directives.get(directive).map_or(scan::end(self.lexer.text) as u32, |next| next.hash);
         self.limit = Position(self.lexer.base + offset);
     }
 

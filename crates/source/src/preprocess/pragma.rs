@@ -54,7 +54,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn rest_of_line(&mut self, mut line: Lexer<'a>) -> Vec<Token> {
-        std::iter::repeat_with(|| line.next_in_line(&mut self.symbols)).take_while(|token| token.kind != Kind::End).collect()
+        std::iter::repeat_with(|| line.next_in_line(&mut self.symbols))
+            .take_while(|token| token.kind != Kind::End)
+            .collect()
     }
 
     pub(super) fn pragma(&mut self, mut line: Lexer<'a>, at: Position) {
@@ -63,13 +65,15 @@ impl<'a> Preprocessor<'a> {
         match self.symbols.spelling(name) {
             b"pack" => {
                 // GCC alone expands no macros here.
-                let operands = if target.is_gcc() { self.rest_of_line(line) } else { self.expanded_line(line) };
+                let operands =
+                    if target.is_gcc() { self.rest_of_line(line) } else { self.expanded_line(line) };
                 self.pack_pragma(&operands, at);
             }
             b"once" => self.read_once(self.frame.header),
             name @ (b"push_macro" | b"pop_macro") => {
                 if let [_, string, _] = self.rest_of_line(line)[..] {
-                    let symbol = self.symbols.intern(literal::between_quotes(self.symbols.bytes(string.symbol)));
+                    let symbol =
+                        self.symbols.intern(literal::between_quotes(self.symbols.bytes(string.symbol)));
                     let stack = self.pragmas.pushed_macros.entry(symbol).or_default();
                     if name == b"push_macro" {
                         stack.push(self.symbols[symbol].definition);
@@ -78,9 +82,19 @@ impl<'a> Preprocessor<'a> {
                     }
                 }
             }
-            b"GCC" | b"clang" | b"ms_struct" | b"options" | b"align" | b"scalar_storage_order" | b"padmap" => {
+            b"GCC"
+            | b"clang"
+            | b"ms_struct"
+            | b"options"
+            | b"align"
+            | b"scalar_storage_order"
+            | b"padmap" => {
                 let operands = self.rest_of_line(line);
-                let words = [name].iter().chain(&operands).map(|&token| self.symbols.spelling(token)).collect::<Vec<_>>();
+                let words = [name]
+                    .iter()
+                    .chain(&operands)
+                    .map(|&token| self.symbols.spelling(token))
+                    .collect::<Vec<_>>();
                 self.worded_pragma(&words, &operands, at);
             }
             _ => {}
@@ -94,9 +108,14 @@ impl<'a> Preprocessor<'a> {
                 self.frame.origin = Origin::System;
                 self.sources.mark(self.frame.lexer.position(), None, None, Origin::System);
             }
-            [b"GCC", b"error", message] => { self.problems.hard_error(at, String::from_utf8_lossy(message)); }
-            [b"clang", b"attribute", rest @ ..] if target.is_clang() && rest.iter().any(|word| word.trim_ascii().ends_with(b"ms_struct")) => {
-                let cause = self.problems.latent(at, "padmap does not model ms_struct in `#pragma clang attribute`");
+            [b"GCC", b"error", message] => {
+                self.problems.hard_error(at, String::from_utf8_lossy(message));
+            }
+            [b"clang", b"attribute", rest @ ..]
+                if target.is_clang() && rest.iter().any(|word| word.trim_ascii().ends_with(b"ms_struct")) =>
+            {
+                let cause =
+                    self.problems.latent(at, "padmap does not model ms_struct in `#pragma clang attribute`");
                 self.doubt_everything(cause);
             }
             [b"ms_struct", state] if target.is_clang() => self.pragmas.ms_struct = state == b"on",
@@ -106,7 +125,8 @@ impl<'a> Preprocessor<'a> {
                 b"native" | b"natural" | b"power" => self.change_pack(Action::Push, None, Some(0), at),
                 _ => {
                     self.change_pack(Action::Push, None, Some(0), at);
-                    self.pragmas.pack.unmodelled = Some(self.problems.latent(at, "padmap does not model this alignment mode"));
+                    self.pragmas.pack.unmodelled =
+                        Some(self.problems.latent(at, "padmap does not model this alignment mode"));
                 }
             },
             [b"scalar_storage_order", order, ..] if target.is_gcc() => {
@@ -125,7 +145,11 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether `order`, which starts with `big` or `little` if it names one, is not the target's.
     pub fn reverses_order(&self, order: &[u8]) -> bool {
-        order.starts_with(if self.toolchain.target.abi.endian == padmap_abi::Endian::Big { b"little" } else { b"big" })
+        order.starts_with(if self.toolchain.target.abi.endian == padmap_abi::Endian::Big {
+            b"little"
+        } else {
+            b"big"
+        })
     }
 
     pub fn storage_order_cause(&mut self, at: Position) -> Cause {
@@ -136,16 +160,24 @@ impl<'a> Preprocessor<'a> {
     fn pack_pragma(&mut self, operands: &[Token], at: Position) {
         let compiler = self.toolchain.target.compiler;
         let close = operands.iter().position(|token| token.kind == Kind::CloseParen);
-        let parsed = close.filter(|&close| close + 1 == operands.len() || compiler != Compiler::Clang).and_then(|close| {
-            let [open, inside @ ..] = &operands[..close] else { return None };
-            self.pack_operands(inside).filter(|_| open.kind == Kind::OpenParen)
-        });
+        let parsed = close
+            .filter(|&close| close + 1 == operands.len() || compiler != Compiler::Clang)
+            .and_then(|close| {
+                let [open, inside @ ..] = &operands[..close] else { return None };
+                self.pack_operands(inside).filter(|_| open.kind == Kind::OpenParen)
+            });
         let ignored = match parsed {
-            Some((_, _, Some(value))) if !matches!(value, 0 | 1 | 2 | 4 | 8 | 16) => "its value is not 1, 2, 4, 8 or 16",
+            Some((_, _, Some(value))) if !matches!(value, 0 | 1 | 2 | 4 | 8 | 16) => {
+                "its value is not 1, 2, 4, 8 or 16"
+            }
             Some((Action::Pop, _, Some(_))) if compiler == Compiler::Gcc => "GCC takes no value after pop",
-            Some((action, label, value)) => return self.change_pack(action, label, value.map(|value| value as u32), at),
+            Some((action, label, value)) => {
+                return self.change_pack(action, label, value.map(|value| value as u32), at);
+            }
             None if operands.iter().any(|token| self.symbols.spelling(*token) == b"show") => return,
-            None if compiler == Compiler::Gcc && operands.iter().any(|&token| token.kind == Kind::Word && self.is_defined(token)) => {
+            None if compiler == Compiler::Gcc
+                && operands.iter().any(|&token| token.kind == Kind::Word && self.is_defined(token)) =>
+            {
                 "GCC expands no macros in it"
             }
             None => "it is malformed",
@@ -160,10 +192,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn pack_operands(&self, inside: &[Token]) -> Option<(Action, Option<Symbol>, Option<u128>)> {
-        let number = |token: &Token| literal::integer(self.symbols.bytes(token.symbol)).filter(|_| token.kind == Kind::Number);
+        let number = |token: &Token| {
+            literal::integer(self.symbols.bytes(token.symbol)).filter(|_| token.kind == Kind::Number)
+        };
         let (action, rest) = match inside {
             [] => return Some((Action::Set, None, Some(0))),
-            [only] if only.kind == Kind::Number => return Some((Action::Set, None, Some(number(only)?.value))),
+            [only] if only.kind == Kind::Number => {
+                return Some((Action::Set, None, Some(number(only)?.value)));
+            }
             [first, rest @ ..] => match self.symbols.spelling(*first) {
                 b"push" => (Action::Push, rest),
                 b"pop" => (Action::Pop, rest),
@@ -175,7 +211,11 @@ impl<'a> Preprocessor<'a> {
             match pair {
                 [comma, _] if comma.kind != Kind::Comma => return None,
                 // GCC alone takes the label after the value too.
-                [_, word] if word.kind == Kind::Word && label.is_none() && (value.is_none() || self.toolchain.target.is_gcc()) => {
+                [_, word]
+                    if word.kind == Kind::Word
+                        && label.is_none()
+                        && (value.is_none() || self.toolchain.target.is_gcc()) =>
+                {
                     label = Some(word.symbol);
                 }
                 [_, token] if value.is_none() => value = Some(number(token)?.value),

@@ -43,7 +43,9 @@ pub fn is_word_byte(byte: u8) -> bool {
 #[inline(always)]
 pub fn word_end(text: &[u8], at: usize) -> usize {
     find(text, at, |bytes| {
-        !(within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | any_of(bytes, [b'_', b'$']))
+        !(within(bytes | u8x16::splat(0x20), b'a', b'z')
+            | within(bytes, b'0', b'9')
+            | any_of(bytes, [b'_', b'$']))
     })
 }
 
@@ -136,7 +138,8 @@ fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
         return None;
     }
     let rest = &text[quote + 1..];
-    let open = rest.iter().take(17).position(|byte| b"() \\\n\"".contains(byte)).filter(|&at| rest[at] == b'(')?;
+    let open =
+        rest.iter().take(17).position(|byte| b"() \\\n\"".contains(byte)).filter(|&at| rest[at] == b'(')?;
     let closing = [b")", &rest[..open], b"\""].concat();
     Some(quote + 1 + open + memchr::memmem::find(&rest[open..], &closing)? + closing.len())
 }
@@ -165,7 +168,9 @@ pub fn line_end(text: &[u8], mut at: usize) -> Result<usize, usize> {
             [b'/', b'*'] => block_comment_end(text, at).ok_or(at)?,
             [b'/', b'/'] => next_newline(text, at),
             [b'/', _] => at + 1,
-            [b'\'', _] if word_before(text, at, 64).first().is_some_and(u8::is_ascii_digit) => number_end(text, at),
+            [b'\'', _] if word_before(text, at, 64).first().is_some_and(u8::is_ascii_digit) => {
+                number_end(text, at)
+            }
             _ => quoted_end(text, at).unwrap_or_else(|| next_newline(text, at)),
         };
     }

@@ -23,7 +23,13 @@ pub struct Skipping {
 
 impl Default for Skipping {
     fn default() -> Self {
-        Self { has_skipped_macros: false, generation: 1, pasting_is_unsafe: false, to_visit: Vec::new(), visited: Vec::new() }
+        Self {
+            has_skipped_macros: false,
+            generation: 1,
+            pasting_is_unsafe: false,
+            to_visit: Vec::new(),
+            visited: Vec::new(),
+        }
     }
 }
 
@@ -54,7 +60,8 @@ impl Preprocessor<'_> {
     /// Consumes everything up to and with the bracket that closes the one just returned, and returns that
     /// bracket's kind; `End` if there is none.
     pub fn skip_group(&mut self, opener: Kind) -> Kind {
-        let mut depth = Depth { all: 1, parentheses: (opener == Kind::OpenParen).into(), call: None, after_macro: false };
+        let mut depth =
+            Depth { all: 1, parentheses: (opener == Kind::OpenParen).into(), call: None, after_macro: false };
         loop {
             let token = match self.pending.pop() {
                 Some(token) => token,
@@ -77,9 +84,13 @@ impl Preprocessor<'_> {
                 Kind::OpenBrace | Kind::OpenBracket => depth.all += 1,
                 Kind::CloseParen | Kind::CloseBrace | Kind::CloseBracket => {
                     depth.all -= 1;
-                    depth.parentheses = depth.parentheses.saturating_sub((token.kind == Kind::CloseParen).into());
+                    depth.parentheses =
+                        depth.parentheses.saturating_sub((token.kind == Kind::CloseParen).into());
                     // A macro may drop or repeat a bracket that is unmatched within its arguments.
-                    if let Some(before) = depth.call.take_if(|(all, parentheses)| *all >= depth.all || *parentheses >= depth.parentheses) {
+                    if let Some(before) = depth
+                        .call
+                        .take_if(|(all, parentheses)| *all >= depth.all || *parentheses >= depth.parentheses)
+                    {
                         self.needs_full_expansion |= before != (depth.all, depth.parentheses);
                     }
                     if depth.all == 0 {
@@ -138,7 +149,8 @@ impl Preprocessor<'_> {
                     Kind::Number
                 }
                 b'"' | b'\'' => {
-                    lexer.at = scan::quoted_end(text, start).unwrap_or_else(|| scan::next_newline(text, start));
+                    lexer.at =
+                        scan::quoted_end(text, start).unwrap_or_else(|| scan::next_newline(text, start));
                     Kind::String
                 }
                 // Digraphs, and words beyond ASCII.
@@ -181,7 +193,9 @@ impl Preprocessor<'_> {
     fn is_safe_itself(&mut self, id: MacroId) -> bool {
         let body = match self.definition(id) {
             Ok(Definition::Read(body)) => body,
-            Ok(Definition::Builtin(builtin)) => return !matches!(builtin, BuiltinMacro::Pragma | BuiltinMacro::MicrosoftPragma),
+            Ok(Definition::Builtin(builtin)) => {
+                return !matches!(builtin, BuiltinMacro::Pragma | BuiltinMacro::MicrosoftPragma);
+            }
             _ => return false,
         };
         let mut open = 0u32;

@@ -44,7 +44,8 @@ struct Inclusion<'a> {
 impl Inclusion<'_> {
     fn physical_line(&self, offset: usize) -> u32 {
         let (known, line) = self.counted.get();
-        let newlines = memchr_iter(b'\n', &self.header.text[known.min(offset)..known.max(offset)]).count() as u32;
+        let newlines =
+            memchr_iter(b'\n', &self.header.text[known.min(offset)..known.max(offset)]).count() as u32;
         let line = if offset < known { line - newlines } else { line + newlines };
         self.counted.set((offset, line));
         line
@@ -67,7 +68,13 @@ impl<'a> SourceMap<'a> {
         let base = self.next_base;
         self.next_base = base.checked_add(header.text.len().try_into().ok()?)?;
         let marks = vec![Mark { offset: 0, file: None, line_shift: 0, origin }];
-        self.inclusions.push(Inclusion { base, header, path: Default::default(), marks, counted: Cell::new((0, 1)) });
+        self.inclusions.push(Inclusion {
+            base,
+            header,
+            path: Default::default(),
+            marks,
+            counted: Cell::new((0, 1)),
+        });
         Some(base)
     }
 
@@ -84,7 +91,8 @@ impl<'a> SourceMap<'a> {
     pub fn mark(&mut self, at: Position, file: Option<Arc<str>>, next_line: Option<u32>, origin: Origin) {
         let (inclusion, offset) = self.find(at);
         let last = inclusion.mark(offset);
-        let line_shift = next_line.map_or(last.line_shift, |line| i64::from(line) - i64::from(inclusion.physical_line(offset)) - 1);
+        let line_shift = next_line
+            .map_or(last.line_shift, |line| i64::from(line) - i64::from(inclusion.physical_line(offset)) - 1);
         let mark = Mark { offset, file: file.or_else(|| last.file.clone()), line_shift, origin };
         let index = self.index(at);
         self.inclusions[index].marks.push(mark);
@@ -122,6 +130,10 @@ impl<'a> SourceMap<'a> {
         let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
         let marked = word.max(rest.chars().next().map_or(0, char::len_utf8));
         let before = String::from_utf8_lossy(&text[start..offset]);
-        Excerpt { location: self.location(at), span: before.len()..before.len() + marked, text: before.into_owned() + rest }
+        Excerpt {
+            location: self.location(at),
+            span: before.len()..before.len() + marked,
+            text: before.into_owned() + rest,
+        }
     }
 }

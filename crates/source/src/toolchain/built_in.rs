@@ -46,10 +46,16 @@ impl BuiltIn {
                 "wchar.h" "wctype.h"),
         }?;
         let text = match text.contains(LIBC) {
-            true => Cow::Owned(text.replace(LIBC, &format!("{LIBC_PREFIX}{:?}", toolchain.target.platform.libc))),
+            true => {
+                Cow::Owned(text.replace(LIBC, &format!("{LIBC_PREFIX}{:?}", toolchain.target.platform.libc)))
+            }
             false => Cow::Borrowed(text),
         };
-        Some(if toolchain.target.compiler == Compiler::Msvc { with_gnu_macros_replaced(&text, toolchain).into() } else { text })
+        Some(if toolchain.target.compiler == Compiler::Msvc {
+            with_gnu_macros_replaced(&text, toolchain).into()
+        } else {
+            text
+        })
     }
 }
 
@@ -59,15 +65,26 @@ const LIBC_PREFIX: &str = "__PADMAP_";
 
 fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
     let file = match (toolchain.target.platform.cpu(), name) {
-        ("i686" | "x86_64", "mmintrin.h" | "xmmintrin.h" | "emmintrin.h" | "immintrin.h" | "mm_malloc.h") => name,
+        ("i686" | "x86_64", "mmintrin.h" | "xmmintrin.h" | "emmintrin.h" | "immintrin.h" | "mm_malloc.h") => {
+            name
+        }
         ("i686" | "x86_64", "cpuid.h" | "x86gprintrin.h") => "nothing.h",
         ("i686" | "x86_64", "mm3dnow.h") => "mmintrin.h",
         ("i686" | "x86_64", "x86intrin.h") => "immintrin.h",
-        ("i686" | "x86_64", "pmmintrin.h" | "tmmintrin.h" | "smmintrin.h" | "nmmintrin.h" | "wmmintrin.h" | "ammintrin.h") => "emmintrin.h",
+        (
+            "i686" | "x86_64",
+            "pmmintrin.h" | "tmmintrin.h" | "smmintrin.h" | "nmmintrin.h" | "wmmintrin.h" | "ammintrin.h",
+        ) => "emmintrin.h",
         ("i686" | "x86_64", "popcntintrin.h") => "nothing.h",
         ("i686" | "x86_64", "intrin.h") if toolchain.target.abi.microsoft => "immintrin.h",
-        (cpu, "arm_neon.h" | "arm_acle.h" | "arm_fp16.h" | "arm_cmse.h") if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") => {
-            if name == "arm_neon.h" { name } else { "nothing.h" }
+        (cpu, "arm_neon.h" | "arm_acle.h" | "arm_fp16.h" | "arm_cmse.h")
+            if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") =>
+        {
+            if name == "arm_neon.h" {
+                name
+            } else {
+                "nothing.h"
+            }
         }
         ("powerpc64" | "powerpc64le", "altivec.h") | ("wasm32", "wasm_simd128.h") => name,
         _ => return None,
@@ -81,10 +98,15 @@ fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
 fn with_gnu_macros_replaced(text: &str, toolchain: &Toolchain) -> String {
     let imitation: String = Row::nearest(&toolchain.target).macros().collect();
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let describes_a_type = |word: &str| ["_TYPE__", "_MAX__", "_MIN__", "_DIG__", "_EXP__", "_BIT__", "_RADIX__", "_EPSILON__"].iter().any(|end| word.ends_with(end));
+    let describes_a_type = |word: &str| {
+        ["_TYPE__", "_MAX__", "_MIN__", "_DIG__", "_EXP__", "_BIT__", "_RADIX__", "_EPSILON__"]
+            .iter()
+            .any(|end| word.ends_with(end))
+    };
     let pieces = text.split_inclusive(|c| !is_word(c)).flat_map(|piece| {
         let (word, rest) = piece.split_at(piece.trim_end_matches(|c| !is_word(c)).len());
-        let known = (describes_a_type(word) || word.starts_with("__SIZEOF_")).then(|| predefined::value(&imitation, word));
+        let known = (describes_a_type(word) || word.starts_with("__SIZEOF_"))
+            .then(|| predefined::value(&imitation, word));
         [known.flatten().unwrap_or(word), rest]
     });
     pieces.collect()

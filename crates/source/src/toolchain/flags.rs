@@ -11,9 +11,18 @@ use crate::Files;
 const MAX_RESPONSE_FILE_DEPTH: u32 = 8;
 
 /// Flags whose value is the next argument and is of no interest.
-const IGNORED_WITH_VALUE: &[&str] = &["-o", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-mllvm", "--param", "-target", "-arch"];
+const IGNORED_WITH_VALUE: &[&str] =
+    &["-o", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-mllvm", "--param", "-target", "-arch"];
 /// Flags that change what is read, and that nothing here imitates.
-const UNSUPPORTED: &[&str] = &["-include-pch", "-I-", "-traditional", "-traditional-cpp", "-fexec-charset=", "-ivfsoverlay", "-funsigned-bitfields"];
+const UNSUPPORTED: &[&str] = &[
+    "-include-pch",
+    "-I-",
+    "-traditional",
+    "-traditional-cpp",
+    "-fexec-charset=",
+    "-ivfsoverlay",
+    "-funsigned-bitfields",
+];
 
 #[derive(Default)]
 pub(super) struct Flags<'a> {
@@ -32,13 +41,22 @@ pub(super) struct Flags<'a> {
 }
 
 /// The arguments with response files read in, `-Wp,` and `-Xclang` opened, and `cl.exe`'s spelled as GCC's.
-pub(super) fn unwrap(arguments: &[String], files: &dyn Files, depth: u32) -> Result<Vec<String>, ToolchainError> {
+pub(super) fn unwrap(
+    arguments: &[String],
+    files: &dyn Files,
+    depth: u32,
+) -> Result<Vec<String>, ToolchainError> {
     let mut plain = Vec::with_capacity(arguments.len());
     for argument in arguments {
         if let Some(path) = argument.strip_prefix('@') {
             let bytes = files.read(Path::new(path), 0).ok().filter(|_| depth < MAX_RESPONSE_FILE_DEPTH);
-            let inner = bytes.and_then(|bytes| shlex::split(&encoding_rs::UTF_8.decode(&bytes).0.replace('\r', "")));
-            plain.extend(unwrap(&inner.ok_or_else(|| ToolchainError::ResponseFile(path.to_owned()))?, files, depth + 1)?);
+            let inner =
+                bytes.and_then(|bytes| shlex::split(&encoding_rs::UTF_8.decode(&bytes).0.replace('\r', "")));
+            plain.extend(unwrap(
+                &inner.ok_or_else(|| ToolchainError::ResponseFile(path.to_owned()))?,
+                files,
+                depth + 1,
+            )?);
         } else if let Some(list) = argument.strip_prefix("-Wp,") {
             plain.extend(list.split(',').map(str::to_owned));
         } else if argument != "-Xclang" && argument != "-Xpreprocessor" {
@@ -75,7 +93,11 @@ fn from_cl(argument: &str, files: &dyn Files) -> Option<String> {
     }
 }
 
-pub(super) fn choose_target(asked: Option<Target>, arguments: &[String], host: &Host) -> Result<Target, ToolchainError> {
+pub(super) fn choose_target(
+    asked: Option<Target>,
+    arguments: &[String],
+    host: &Host,
+) -> Result<Target, ToolchainError> {
     let mut named = None;
     for (index, argument) in arguments.iter().enumerate() {
         let next = || arguments.get(index + 1).ok_or_else(|| ToolchainError::MissingValue(argument.clone()));
@@ -83,7 +105,9 @@ pub(super) fn choose_target(asked: Option<Target>, arguments: &[String], host: &
             Some(triple) => Some(triple.to_owned()),
             None if argument == "-target" => Some(next()?.clone()),
             None if argument == "-arch" => {
-                let system = asked.and_then(|target| target.platform.triple.split_once("-apple-")).map_or("macos", |parts| parts.1);
+                let system = asked
+                    .and_then(|target| target.platform.triple.split_once("-apple-"))
+                    .map_or("macos", |parts| parts.1);
                 Some(format!("{}-apple-{system}", next()?))
             }
             None => named,
@@ -92,9 +116,10 @@ pub(super) fn choose_target(asked: Option<Target>, arguments: &[String], host: &
     // Only Clang takes these flags.
     let named = named.map(|triple| format!("{triple}:clang").parse::<Target>()).transpose()?;
     match (asked, named) {
-        (Some(asked), Some(named)) if asked.platform != named.platform => {
-            Err(ToolchainError::TwoTargets { asked: asked.to_string(), flags: named.platform.triple.to_owned() })
-        }
+        (Some(asked), Some(named)) if asked.platform != named.platform => Err(ToolchainError::TwoTargets {
+            asked: asked.to_string(),
+            flags: named.platform.triple.to_owned(),
+        }),
         _ => asked.or(named).or(host.target).ok_or(ToolchainError::UnknownHost),
     }
 }
@@ -103,14 +128,34 @@ impl<'a> Flags<'a> {
     pub fn parse(arguments: &'a [String], target: &Target) -> Result<Self, ToolchainError> {
         // Longer spellings come before those that they start with.
         const WITH_VALUE: &[&str] = &[
-            "-I", "-D", "-U", "-F", "-x", "-include", "--include=", "-imacros", "-isystem", "-iquote", "-idirafter", "-iframework",
-            "-isysroot", "--sysroot=", "--sysroot", "-iprefix", "-iwithprefixbefore", "-iwithprefix", "-std=", "--std=",
+            "-I",
+            "-D",
+            "-U",
+            "-F",
+            "-x",
+            "-include",
+            "--include=",
+            "-imacros",
+            "-isystem",
+            "-iquote",
+            "-idirafter",
+            "-iframework",
+            "-isysroot",
+            "--sysroot=",
+            "--sysroot",
+            "-iprefix",
+            "-iwithprefixbefore",
+            "-iwithprefix",
+            "-std=",
+            "--std=",
         ];
         let mut flags = Self::default();
         let mut prefix = "";
         let mut arguments = arguments.iter().map(String::as_str);
         while let Some(argument) = arguments.next() {
-            if UNSUPPORTED.iter().any(|flag| argument == *flag || flag.ends_with('=') && argument.starts_with(flag) && !is_utf8(argument)) {
+            if UNSUPPORTED.iter().any(|flag| {
+                argument == *flag || flag.ends_with('=') && argument.starts_with(flag) && !is_utf8(argument)
+            }) {
                 return Err(ToolchainError::Unsupported(argument.to_owned()));
             }
             let Some(&name) = WITH_VALUE.iter().find(|name| argument.starts_with(*name)) else {
@@ -121,19 +166,25 @@ impl<'a> Flags<'a> {
                 }
                 continue;
             };
-            let value = Some(&argument[name.len()..]).filter(|joined| !joined.is_empty()).or_else(|| arguments.next());
+            let value = Some(&argument[name.len()..])
+                .filter(|joined| !joined.is_empty())
+                .or_else(|| arguments.next());
             let value = value.ok_or_else(|| ToolchainError::MissingValue(argument.to_owned()))?;
             match name {
                 "-I" => flags.user.push(value.into()),
                 "-isystem" => flags.system.push(value.into()),
                 "-iquote" => flags.quote.push(value.into()),
                 "-idirafter" => flags.after.push(value.into()),
-                "-F" | "-iframework" if target.platform.libc == Libc::Darwin => flags.frameworks.push(value.into()),
+                "-F" | "-iframework" if target.platform.libc == Libc::Darwin => {
+                    flags.frameworks.push(value.into())
+                }
                 "-isysroot" | "--sysroot=" | "--sysroot" => flags.sysroot = Some(value.into()),
                 "-iprefix" => prefix = value,
                 "-iwithprefix" => flags.after.push(format!("{prefix}{value}").into()),
                 "-iwithprefixbefore" => flags.user.push(format!("{prefix}{value}").into()),
-                "-std=" | "--std=" => flags.standard = Some(standard(value).ok_or_else(|| unknown_standard(argument))?),
+                "-std=" | "--std=" => {
+                    flags.standard = Some(standard(value).ok_or_else(|| unknown_standard(argument))?)
+                }
                 "-x" if !matches!(value, "c" | "c-header" | "cpp-output" | "none") => {
                     return Err(ToolchainError::Language(format!("-x {value}")));
                 }
@@ -161,7 +212,11 @@ impl<'a> Flags<'a> {
 
     /// Whether the last of these flags is one of `on`; `None` if there is none of either.
     fn switch(&self, on: &[&str], off: &[&str]) -> Option<bool> {
-        self.others.iter().rev().find(|flag| on.contains(flag) || off.contains(flag)).map(|flag| on.contains(flag))
+        self.others
+            .iter()
+            .rev()
+            .find(|flag| on.contains(flag) || off.contains(flag))
+            .map(|flag| on.contains(flag))
     }
 
     pub fn dialect(&self, target: &Target) -> Dialect {
@@ -186,7 +241,11 @@ fn is_utf8(charset_flag: &str) -> bool {
 }
 
 fn unknown_standard(flag: &str) -> ToolchainError {
-    if flag.contains("++") { ToolchainError::Language(flag.to_owned()) } else { ToolchainError::UnknownStandard(flag.to_owned()) }
+    if flag.contains("++") {
+        ToolchainError::Language(flag.to_owned())
+    } else {
+        ToolchainError::UnknownStandard(flag.to_owned())
+    }
 }
 
 fn standard(name: &str) -> Option<(u16, bool)> {

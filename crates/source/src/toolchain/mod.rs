@@ -81,7 +81,12 @@ pub struct Host {
 
 impl Toolchain {
     /// Reads a compiler's `arguments`. The target is `target`, or else theirs, or else the host's.
-    pub fn new(target: Option<Target>, arguments: &[String], host: &Host, files: &dyn Files) -> Result<Self, ToolchainError> {
+    pub fn new(
+        target: Option<Target>,
+        arguments: &[String],
+        host: &Host,
+        files: &dyn Files,
+    ) -> Result<Self, ToolchainError> {
         let arguments = flags::unwrap(arguments, files, 0)?;
         let target = flags::choose_target(target, &arguments, host)?;
         let flags = Flags::parse(&arguments, &target)?;
@@ -94,7 +99,10 @@ impl Toolchain {
         }
         let search = SearchPath::new(&target, &flags, host, files);
         let mut command_line = flags.definitions;
-        if target.compiler == Compiler::Gcc && dialect.hosted && search.has_library_file(Path::new("stdc-predef.h"), files) {
+        if target.compiler == Compiler::Gcc
+            && dialect.hosted
+            && search.has_library_file(Path::new("stdc-predef.h"), files)
+        {
             command_line.push_str("#include <stdc-predef.h>\n");
         }
         command_line.push_str(&flags.forced_includes);
@@ -113,6 +121,9 @@ impl Toolchain {
     }
 
     pub(crate) fn is_built_in_header(&self, name: &str) -> bool {
-        self.search.directories.iter().any(|directory| matches!(directory, Directory::BuiltIn(set) if set.text(name, self).is_some()))
+        self.search
+            .directories
+            .iter()
+            .any(|directory| matches!(directory, Directory::BuiltIn(set) if set.text(name, self).is_some()))
     }
 }

@@ -10,9 +10,32 @@ use super::recorded::Row;
 
 /// The starts of the macros that a choice of CPU may define.
 const CPU_MACROS: &[&str] = &[
-    "__SSE", "__SSSE", "__AVX", "__AMX", "__FMA", "__BMI", "__AES", "__PCLMUL", "__POPCNT", "__LZCNT", "__F16C", "__MMX", "__SHA",
-    "__ARM_ARCH_", "__ARM_FEATURE_", "__ARM_NEON", "__ARM_FP", "__thumb", "__AVR_", "__riscv_", "_ARCH_PWR", "__VSX", "__ALTIVEC",
-    "__VX__", "__mcoldfire", "__MSP430",
+    "__SSE",
+    "__SSSE",
+    "__AVX",
+    "__AMX",
+    "__FMA",
+    "__BMI",
+    "__AES",
+    "__PCLMUL",
+    "__POPCNT",
+    "__LZCNT",
+    "__F16C",
+    "__MMX",
+    "__SHA",
+    "__ARM_ARCH_",
+    "__ARM_FEATURE_",
+    "__ARM_NEON",
+    "__ARM_FP",
+    "__thumb",
+    "__AVR_",
+    "__riscv_",
+    "_ARCH_PWR",
+    "__VSX",
+    "__ALTIVEC",
+    "__VX__",
+    "__mcoldfire",
+    "__MSP430",
 ];
 
 /// The macros as directives, and the flags whose effect is unknown with the macros at stake.
@@ -50,7 +73,8 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (Stri
         } else if ["-march=", "-mcpu=", "-mfpu=", "-mmcu="].iter().any(|prefix| flag.starts_with(prefix)) {
             unsettled.extend(CPU_MACROS.iter().map(|&prefix| (flag.to_owned(), prefix.to_owned())));
         } else if let Some(feature) = flag.strip_prefix("-m").filter(|feature| !feature.starts_with("no-")) {
-            unsettled.push((flag.to_owned(), format!("__{}__", feature.to_uppercase().replace(['.', '-'], "_"))));
+            unsettled
+                .push((flag.to_owned(), format!("__{}__", feature.to_uppercase().replace(['.', '-'], "_"))));
         }
     }
     (text, unsettled)
@@ -59,7 +83,13 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (Stri
 /// The flags that no later flag overrides, a choice of CPU first, since single features refine it.
 fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
     fn subject(flag: &str) -> String {
-        let subject = flag.split('=').next().unwrap_or(flag).replacen("no-", "", 1).replace("unsigned", "signed").to_lowercase();
+        let subject = flag
+            .split('=')
+            .next()
+            .unwrap_or(flag)
+            .replacen("no-", "", 1)
+            .replace("unsigned", "signed")
+            .to_lowercase();
         match &*subject {
             "-fpie" => "-fpic".to_owned(),
             "-fhosted" => "-ffreestanding".to_owned(),
@@ -69,7 +99,10 @@ fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
         }
     }
     let mut seen = foldhash::HashSet::default();
-    let relevant = flags.iter().rev().filter(|flag| ["-m", "-f", "-O", "-p", "-u"].iter().any(|prefix| flag.starts_with(prefix)));
+    let relevant = flags
+        .iter()
+        .rev()
+        .filter(|flag| ["-m", "-f", "-O", "-p", "-u"].iter().any(|prefix| flag.starts_with(prefix)));
     let mut kept: Vec<&str> = relevant.copied().filter(|flag| seen.insert(subject(flag))).collect();
     kept.reverse();
     kept.sort_by_key(|flag| !flag.starts_with("-march=") && !flag.starts_with("-mcpu="));
@@ -79,7 +112,11 @@ fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
 /// The last definition of `name` in `directives`, unless it is undefined after that.
 pub(super) fn value<'t>(directives: &'t str, name: &str) -> Option<&'t str> {
     let mut lines = directives.lines().rev().map(|line| line.splitn(3, ' '));
-    lines.find_map(|mut words| Some((words.next()?, words.next()?, words.next())).filter(|found| found.1 == name))?.2
+    lines
+        .find_map(|mut words| {
+            Some((words.next()?, words.next()?, words.next())).filter(|found| found.1 == name)
+        })?
+        .2
 }
 
 fn version(target: &Target, text: &mut String) {
@@ -96,7 +133,8 @@ fn version(target: &Target, text: &mut String) {
 /// From Microsoft's page "Predefined macros".
 fn msvc(target: &Target, flags: &Flags, text: &mut String) {
     let Version { major, minor, patch } = target.version;
-    let mut define = |name: &str, value: &dyn std::fmt::Display| text.push_str(&format!("#define {name} {value}\n"));
+    let mut define =
+        |name: &str, value: &dyn std::fmt::Display| text.push_str(&format!("#define {name} {value}\n"));
     define("_MSC_VER", &(major * 100 + minor));
     define("_MSC_FULL_VER", &format_args!("{major}{minor:02}{patch:05}"));
     define("_INTEGRAL_MAX_BITS", &64);
@@ -124,8 +162,24 @@ fn msvc(target: &Target, flags: &Flags, text: &mut String) {
 
 /// IA-64 Linux has the types of x86-64 Linux, so it takes those macros and its own names.
 fn ia64(x86_64: &str) -> String {
-    let of_x86 = ["x86", "amd64", "k8", "SSE", "MMX", "FXSR", "SEG_", "HLE", "code_model", "FLT16", "__DEC", "pie", "PIE"];
-    let shared = x86_64.lines().filter(|line| line.contains("DECIMAL_DIG") || !of_x86.iter().any(|word| line.contains(word)));
+    let of_x86 = [
+        "x86",
+        "amd64",
+        "k8",
+        "SSE",
+        "MMX",
+        "FXSR",
+        "SEG_",
+        "HLE",
+        "code_model",
+        "FLT16",
+        "__DEC",
+        "pie",
+        "PIE",
+    ];
+    let shared = x86_64
+        .lines()
+        .filter(|line| line.contains("DECIMAL_DIG") || !of_x86.iter().any(|word| line.contains(word)));
     let own = ["#define __ia64 1", "#define __ia64__ 1", "#define __itanium__ 1", "#define _LONGLONG 1"];
     shared.chain(own).flat_map(|line| [line, "\n"]).collect()
 }

@@ -45,7 +45,8 @@ impl Row {
     fn is_in(self, ranges: &str) -> bool {
         ranges.split(',').any(|range| {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
-            first.parse().is_ok_and(|first: usize| first <= self.0) && last.parse().is_ok_and(|last: usize| self.0 <= last)
+            first.parse().is_ok_and(|first: usize| first <= self.0)
+                && last.parse().is_ok_and(|last: usize| self.0 <= last)
         })
     }
 
@@ -54,8 +55,10 @@ impl Row {
         let mut start = 0;
         let ends = memmem::find_iter(file.as_bytes(), "\n@").map(|newline| newline + 1).chain([file.len()]);
         ends.filter_map(move |end| {
-            let (heading, lines) = file[std::mem::replace(&mut start, end)..end].strip_prefix('@')?.split_once('\n')?;
-            let ranges = heading.strip_suffix(label)?.strip_suffix(' ').or(label.is_empty().then_some(heading))?;
+            let (heading, lines) =
+                file[std::mem::replace(&mut start, end)..end].strip_prefix('@')?.split_once('\n')?;
+            let ranges =
+                heading.strip_suffix(label)?.strip_suffix(' ').or(label.is_empty().then_some(heading))?;
             self.is_in(ranges).then_some(lines)
         })
     }
@@ -72,7 +75,8 @@ impl Row {
 }
 
 /// The starts of the builtins of particular CPUs, which run to many thousands and are not recorded.
-const CPU_BUILTINS: &[&str] = &["__builtin_ia32_", "__builtin_neon_", "__builtin_altivec_", "__builtin_vsx_", "__builtin_aarch64_"];
+const CPU_BUILTINS: &[&str] =
+    &["__builtin_ia32_", "__builtin_neon_", "__builtin_altivec_", "__builtin_vsx_", "__builtin_aarch64_"];
 
 pub(super) fn answer(target: &Target, query: Query, name: &str) -> Option<u64> {
     let label = match query {
@@ -90,17 +94,21 @@ pub(super) fn answer(target: &Target, query: Query, name: &str) -> Option<u64> {
         Query::TargetEnvironment => "__is_target_environment",
     };
     let plain = |word: &'_ str| -> String {
-        word.strip_prefix("__").and_then(|word| word.strip_suffix("__")).filter(|_| query != Query::Builtin).unwrap_or(word).to_owned()
+        word.strip_prefix("__")
+            .and_then(|word| word.strip_suffix("__"))
+            .filter(|_| query != Query::Builtin)
+            .unwrap_or(word)
+            .to_owned()
     };
     let name = name.split("::").map(plain).collect::<Vec<_>>().join("::");
     // A line is a name and, if that is not 1, the answer.
     let found = Row::nearest(target).sections(FEATURES, label).find_map(|lines| {
-        memmem::find_iter(lines.as_bytes(), &name).filter(|&at| at == 0 || lines.as_bytes()[at - 1] == b'\n').find_map(|at| {
-            match lines[at + name.len()..].lines().next()? {
+        memmem::find_iter(lines.as_bytes(), &name)
+            .filter(|&at| at == 0 || lines.as_bytes()[at - 1] == b'\n')
+            .find_map(|at| match lines[at + name.len()..].lines().next()? {
                 "" => Some(1),
                 rest => rest.strip_prefix(' ')?.parse().ok(),
-            }
-        })
+            })
     });
     Some(found.unwrap_or(0))
 }

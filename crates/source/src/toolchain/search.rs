@@ -12,7 +12,10 @@ use crate::preprocess::Origin;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Directory {
-    Disk { path: PathBuf, system: bool },
+    Disk {
+        path: PathBuf,
+        system: bool,
+    },
     /// Apple's frameworks: `<A/b.h>` is `A.framework/Headers/b.h`.
     Frameworks(PathBuf),
     BuiltIn(BuiltIn),
@@ -42,22 +45,32 @@ impl SearchPath {
     pub(super) fn new(target: &Target, flags: &Flags, host: &Host, files: &dyn Files) -> Self {
         let no_standard = flags.has("-nostdinc");
         let wants_library = !no_standard && !flags.has("-nostdlibinc");
-        let library = if wants_library { library_directories(target, flags.sysroot.as_deref(), host, files) } else { Vec::new() };
-        let in_sysroot = |path: &PathBuf| match (path.to_str().and_then(|path| path.strip_prefix('=')), &flags.sysroot) {
-            (Some(rest), Some(sysroot)) => sysroot.join(rest.trim_start_matches('/')),
-            _ => path.clone(),
+        let library = if wants_library {
+            library_directories(target, flags.sysroot.as_deref(), host, files)
+        } else {
+            Vec::new()
         };
-        let disk = |paths: &[PathBuf], system| paths.iter().map(in_sysroot).map(|path| Directory::Disk { path, system }).collect::<Vec<_>>();
+        let in_sysroot =
+            |path: &PathBuf| match (path.to_str().and_then(|path| path.strip_prefix('=')), &flags.sysroot) {
+                (Some(rest), Some(sysroot)) => sysroot.join(rest.trim_start_matches('/')),
+                _ => path.clone(),
+            };
+        let disk = |paths: &[PathBuf], system| {
+            paths.iter().map(in_sysroot).map(|path| Directory::Disk { path, system }).collect::<Vec<_>>()
+        };
 
         let mut system = disk(&flags.system, true);
-        let has_own_library = flags.system.iter().chain(&flags.after).any(|path| files.read(&path.join("stdio.h"), 0).is_ok());
+        let has_own_library =
+            flags.system.iter().chain(&flags.after).any(|path| files.read(&path.join("stdio.h"), 0).is_ok());
         let lacks_library = wants_library && library.is_empty() && !has_own_library;
         if !no_standard && !flags.has("-nobuiltininc") {
             system.extend([BuiltIn::Compiler, BuiltIn::Intrinsics].map(Directory::BuiltIn));
         }
         system.extend(disk(&library, true));
         system.extend(disk(&flags.after, true));
-        let system_frameworks = library.iter().filter(|path| target.platform.libc == Libc::Darwin && path.ends_with("usr/include"));
+        let system_frameworks = library
+            .iter()
+            .filter(|path| target.platform.libc == Libc::Darwin && path.ends_with("usr/include"));
         let system_frameworks = system_frameworks.map(|path| path.join("../../System/Library/Frameworks"));
         system.extend(flags.frameworks.iter().cloned().chain(system_frameworks).map(Directory::Frameworks));
         if lacks_library {
@@ -65,7 +78,9 @@ impl SearchPath {
         }
 
         // A directory is searched once, and `-I` does not move a system directory or make it the user's.
-        let path_of = |directory: &Directory| if let Directory::Disk { path, .. } = directory { Some(path.clone()) } else { None };
+        let path_of = |directory: &Directory| {
+            if let Directory::Disk { path, .. } = directory { Some(path.clone()) } else { None }
+        };
         let system_paths: Vec<_> = system.iter().filter_map(path_of).collect();
         let mut user = disk(&flags.user, false);
         user.retain(|directory| path_of(directory).is_none_or(|path| !system_paths.contains(&path)));
@@ -85,18 +100,33 @@ impl SearchPath {
 }
 
 /// Where the target's C library is installed. The host's own headers serve no other target.
-fn library_directories(target: &Target, sysroot: Option<&Path>, host: &Host, files: &dyn Files) -> Vec<PathBuf> {
+fn library_directories(
+    target: &Target,
+    sysroot: Option<&Path>,
+    host: &Host,
+    files: &dyn Files,
+) -> Vec<PathBuf> {
     let platform = target.platform;
     let name = platform.gnu_name;
     let multiarch = name.replace("i686-linux", "i386-linux");
     let unix = |root: &Path| {
         let own = (!name.is_empty()).then(|| format!("usr/include/{multiarch}"));
-        ["usr/local/include".to_owned()].into_iter().chain(own).chain(["usr/include".to_owned()]).map(|path| root.join(path)).collect()
+        ["usr/local/include".to_owned()]
+            .into_iter()
+            .chain(own)
+            .chain(["usr/include".to_owned()])
+            .map(|path| root.join(path))
+            .collect()
     };
-    let existing = |paths: Vec<PathBuf>| paths.into_iter().filter(|path| files.is_dir(path)).collect::<Vec<_>>();
+    let existing =
+        |paths: Vec<PathBuf>| paths.into_iter().filter(|path| files.is_dir(path)).collect::<Vec<_>>();
     if let Some(sysroot) = sysroot {
         let mut paths: Vec<PathBuf> = unix(sysroot);
-        paths.extend([sysroot.join("include").join(name), sysroot.join("include"), sysroot.join(name).join("include")]);
+        paths.extend([
+            sysroot.join("include").join(name),
+            sysroot.join("include"),
+            sysroot.join(name).join("include"),
+        ]);
         return existing(paths);
     }
 
@@ -110,23 +140,38 @@ fn library_directories(target: &Target, sysroot: Option<&Path>, host: &Host, fil
             existing(unix(Path::new("/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk")))
         }
         _ if name.is_empty() && !is_host => Vec::new(),
-        Libc::Musl if files.is_dir(&Path::new("/usr/include").join(&multiarch)) => installed(format!("/usr/include/{multiarch}")),
+        Libc::Musl if files.is_dir(&Path::new("/usr/include").join(&multiarch)) => {
+            installed(format!("/usr/include/{multiarch}"))
+        }
         // A padmap that is linked with musl may well run on a system that has glibc.
-        Libc::Musl if !files.is_dir(Path::new("/usr/include/gnu")) && is_host && files.is_dir(Path::new("/usr/include/bits")) => {
+        Libc::Musl
+            if !files.is_dir(Path::new("/usr/include/gnu"))
+                && is_host
+                && files.is_dir(Path::new("/usr/include/bits")) =>
+        {
             existing(unix(Path::new("/")))
         }
-        Libc::Glibc | Libc::FreeBsd if is_host => {
-            Some(existing(unix(Path::new("/")))).filter(|paths| paths.iter().any(|path| files.is_dir(&path.join("sys")))).unwrap_or_default()
-        }
+        Libc::Glibc | Libc::FreeBsd if is_host => Some(existing(unix(Path::new("/"))))
+            .filter(|paths| paths.iter().any(|path| files.is_dir(&path.join("sys"))))
+            .unwrap_or_default(),
         _ => {
-            let cross = [format!("/usr/{name}/include"), format!("/usr/lib/{name}/include"), format!("/usr/{name}/sys-root/mingw/include")];
+            let cross = [
+                format!("/usr/{name}/include"),
+                format!("/usr/lib/{name}/include"),
+                format!("/usr/{name}/sys-root/mingw/include"),
+            ];
             match cross.into_iter().map(installed).find(|found| !found.is_empty()) {
                 Some(found) => found,
                 // With multiarch, `/usr/include` is shared with the CPUs whose own part is installed.
-                None if platform.libc == Libc::Glibc && files.is_dir(Path::new(&format!("/usr/include/{multiarch}/bits"))) => {
+                None if platform.libc == Libc::Glibc
+                    && files.is_dir(Path::new(&format!("/usr/include/{multiarch}/bits"))) =>
+                {
                     existing(unix(Path::new("/")))
                 }
-                None => installed(format!("/usr/include/{name}")).into_iter().filter(|_| platform.libc == Libc::Unsettled).collect(),
+                None => installed(format!("/usr/include/{name}"))
+                    .into_iter()
+                    .filter(|_| platform.libc == Libc::Unsettled)
+                    .collect(),
             }
         }
     }
