@@ -8,6 +8,9 @@ use std::process::ExitCode;
 use cli::{Failure, Outcome};
 use padmap::Diagnostic;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const ERROR: u8 = 2;
 
 fn main() -> ExitCode {

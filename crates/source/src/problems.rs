@@ -3,6 +3,8 @@
 //! An error is something that a compiler would reject; it is always shown. A latent problem, such as an
 //! unknown type, is shown only if it costs a record that was asked for.
 
+use std::num::NonZeroU32;
+
 use padmap_model::Severity;
 
 use crate::token::Position;
@@ -13,7 +15,13 @@ const MAX_MESSAGE: usize = 300;
 
 /// The problem that spoils a type, a value or a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cause(u32);
+pub struct Cause(NonZeroU32);
+
+impl Cause {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 pub struct Problem {
     pub at: Position,
@@ -38,7 +46,7 @@ impl Problems {
             message.replace_range(cut.., "...");
         }
         self.all.push(Problem { at, message, help: None, severity: None });
-        Cause(self.all.len() as u32 - 1)
+        Cause(NonZeroU32::MIN.saturating_add(self.all.len() as u32 - 1))
     }
 
     pub fn error(&mut self, at: Position, message: impl Into<String>) -> Cause {
@@ -58,17 +66,17 @@ impl Problems {
 
     pub fn warning(&mut self, at: Position, message: impl Into<String>) -> Cause {
         let cause = self.latent(at, message);
-        self.all[cause.0 as usize].severity = Some(Severity::Warning);
+        self.all[cause.index()].severity = Some(Severity::Warning);
         cause
     }
 
     pub fn escalate(&mut self, cause: Cause) {
-        let before = self.all[cause.0 as usize].severity.replace(Severity::Error);
+        let before = self.all[cause.index()].severity.replace(Severity::Error);
         self.errors += usize::from(before != Some(Severity::Error));
     }
 
     pub fn help(&mut self, cause: Cause, help: impl Into<String>) -> Cause {
-        self.all[cause.0 as usize].help = Some(help.into());
+        self.all[cause.index()].help = Some(help.into());
         cause
     }
 
@@ -77,7 +85,7 @@ impl Problems {
     }
 
     pub fn get(&self, cause: Cause) -> &Problem {
-        &self.all[cause.0 as usize]
+        &self.all[cause.index()]
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (Severity, &Problem)> {

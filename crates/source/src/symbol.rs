@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hasher};
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 use bumpalo::Bump;
 use hashbrown::HashTable;
@@ -27,9 +28,14 @@ impl Symbol {
 /// An index into the preprocessor's macros.
 pub type MacroId = NonZeroU32;
 
+/// Spellings up to this long are hashed and compared as one block, with no branch on their length.
+const BLOCK: usize = 32;
+
 /// The macro lives beside the text, since finding a word has already brought that into the cache.
 pub struct Entry<'a> {
-    text: &'a [u8],
+    /// The spelling, and whatever follows it up to at least a block.
+    window: &'a [u8],
+    length: u32,
     pub definition: Option<MacroId>,
     /// The input does not settle whether, or as what, it is defined.
     pub unsettled: bool,
@@ -50,60 +56,93 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// The first `length` bytes of `window`, and then zeros.
+#[inline(always)]
+fn block(window: &[u8], length: usize) -> [u128; 2] {
+    static MASKS: [[u8; BLOCK]; 2] = [[0xFF; BLOCK], [0; BLOCK]];
+    let (bytes, mask) = (&window[..BLOCK], &MASKS.as_flattened()[BLOCK - length..][..BLOCK]);
+    let half = |bytes: &[u8], index: usize| u128::from_ne_bytes(bytes.as_chunks().0[index]);
+    [half(bytes, 0) & half(mask, 0), half(bytes, 1) & half(mask, 1)]
+}
+
 impl<'a> Symbols<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let mut symbols = Self {
-            table: HashTable::with_capacity(896),
-            entries: Vec::with_capacity(896),
-            hasher: Default::default(),
-            arena,
-        };
+        let (table, entries) = (HashTable::with_capacity(896), Vec::with_capacity(896));
+        let mut symbols = Self { table, entries, hasher: Default::default(), arena };
         for text in Symbol::FIXED {
-            symbols.intern(text.as_bytes());
+            symbols.intern_copy(text.as_bytes());
         }
         symbols
     }
 
-    #[inline]
-    fn hash(&self, text: &[u8]) -> u32 {
+    /// Makes room for many more, which spares a large input most of the table's growing.
+    pub fn expect_many(&mut self) {
+        const MANY: usize = 50_000;
+        self.table.reserve(MANY, |&(hash, _)| widen(hash));
+        self.entries.reserve(MANY);
+    }
+
+    /// The symbol of the first `length` bytes of `window`, or else their hash. `window` is at least a block.
+    #[inline(always)]
+    fn find(&self, window: &[u8], length: usize) -> Result<Symbol, u32> {
+        if length > BLOCK {
+            return self.find_long(&window[..length]);
+        }
+        let wanted = block(window, length);
         let mut hasher = self.hasher.build_hasher();
-        hasher.write(text);
-        hasher.finish() as u32
+        hasher.write_u128(wanted[0]);
+        hasher.write_u128(wanted[1]);
+        let hash = hasher.finish() as u32;
+        let is_it = |&(_, symbol): &(u32, Symbol)| {
+            let entry = &self.entries[symbol.index()];
+            entry.length as usize == length && block(entry.window, length) == wanted
+        };
+        self.table.find(widen(hash), is_it).map(|found| found.1).ok_or(hash)
     }
 
-    #[inline]
-    fn find_hashed(&self, hash: u32, text: &[u8]) -> Option<Symbol> {
-        let found = self
-            .table
-            .find(widen(hash), |&(other, symbol)| other == hash && self.entries[symbol.index()].text == text);
-        found.map(|&(_, symbol)| symbol)
+    #[inline(never)]
+    fn find_long(&self, text: &[u8]) -> Result<Symbol, u32> {
+        let hash = self.hasher.hash_one(text) as u32;
+        let is_it = |&(other, symbol): &(u32, Symbol)| other == hash && self.bytes(symbol) == text;
+        self.table.find(widen(hash), is_it).map(|found| found.1).ok_or(hash)
     }
 
-    #[inline]
-    pub fn find(&self, text: &[u8]) -> Option<Symbol> {
-        self.find_hashed(self.hash(text), text)
+    /// The symbol of `text[word]`, if that is a macro's name. The text is padded.
+    #[inline(always)]
+    pub fn find_macro(&self, text: &[u8], word: Range<usize>) -> Option<Symbol> {
+        self.find(&text[word.start..], word.len()).ok().filter(|&symbol| self[symbol].definition.is_some())
     }
 
-    /// The symbol of `text`, if that is a macro's name.
-    #[inline]
-    pub fn find_macro(&self, text: &[u8]) -> Option<Symbol> {
-        self.find(text).filter(|&symbol| self[symbol].definition.is_some())
-    }
-
-    #[inline]
-    pub fn intern(&mut self, text: &'a [u8]) -> Symbol {
-        let hash = self.hash(text);
-        self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text))
+    /// Interns `text[word]`. The text is padded.
+    #[inline(always)]
+    pub fn intern(&mut self, text: &'a [u8], word: Range<usize>) -> Symbol {
+        let window = &text[word.start..];
+        self.find(window, word.len()).unwrap_or_else(|hash| self.insert(hash, window, word.len()))
     }
 
     pub fn intern_copy(&mut self, text: &[u8]) -> Symbol {
-        let hash = self.hash(text);
-        self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, self.arena.alloc_slice_copy(text)))
+        let mut short = [0; BLOCK];
+        let window = match short.get_mut(..text.len()) {
+            Some(start) => {
+                start.copy_from_slice(text);
+                &short
+            }
+            None => text,
+        };
+        self.find(window, text.len())
+            .unwrap_or_else(|hash| self.insert(hash, self.arena.alloc_slice_copy(window), text.len()))
     }
 
-    fn insert(&mut self, hash: u32, text: &'a [u8]) -> Symbol {
+    #[inline(never)]
+    fn insert(&mut self, hash: u32, window: &'a [u8], length: usize) -> Symbol {
         let symbol = Symbol(self.entries.len() as u32);
-        self.entries.push(Entry { text, definition: None, unsettled: false, relied_on: false });
+        self.entries.push(Entry {
+            window,
+            length: length as u32,
+            definition: None,
+            unsettled: false,
+            relied_on: false,
+        });
         self.table.insert_unique(widen(hash), (hash, symbol), |&(hash, _)| widen(hash));
         symbol
     }
@@ -113,11 +152,14 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn bytes(&self, symbol: Symbol) -> &'a [u8] {
-        self.entries[symbol.index()].text
+        let entry = &self.entries[symbol.index()];
+        &entry.window[..entry.length as usize]
     }
 
     pub fn text(&self, symbol: Symbol) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.bytes(symbol))
+        let bytes = self.bytes(symbol);
+        // The strict check is several times quicker.
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
     }
 
     pub fn spelling(&self, token: Token) -> &'a [u8] {

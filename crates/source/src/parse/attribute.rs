@@ -7,6 +7,7 @@ use super::keyword::Keyword;
 use super::types::{Realignment, Shape, Type};
 use super::{Parsed, Parser};
 use crate::problems::Cause;
+use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 use crate::toolchain::Query;
 
@@ -18,18 +19,37 @@ const MAX_VECTOR: i128 = 1 << 28;
 pub enum Retype {
     VectorBytes(u32),
     VectorElements(u32),
-    Mode(Token),
+    Mode(Symbol),
 }
 
-/// Alignments are in bytes.
+/// An alignment or none, in a byte: every declaration copies its attributes about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Align(u8);
+
+impl Align {
+    pub const NONE: Self = Self(0);
+
+    pub fn of(bytes: u32) -> Self {
+        Self(bytes.trailing_zeros() as u8 + 1)
+    }
+
+    pub fn bytes(self) -> Option<u32> {
+        self.0.checked_sub(1).map(|power| 1 << power)
+    }
+
+    fn or(self, other: Self) -> Self {
+        if self == Self::NONE { other } else { self }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
-    greatest_aligned: Option<u32>,
+    greatest_aligned: Align,
     /// On a type, GCC obeys the last `aligned`, and none that comes before a new type is made.
-    last_aligned: Option<u32>,
-    alignas: Option<u32>,
+    last_aligned: Align,
+    alignas: Align,
     /// It belongs to a record that is defined after it in the same declaration.
-    declspec_align: Option<u32>,
+    declspec_align: Align,
     pub packed: bool,
     /// On an enum, GCC ignores a `packed` that follows an `aligned`.
     pub packed_first: bool,
@@ -42,14 +62,19 @@ pub struct Attributes {
 
 impl Attributes {
     /// These, and then `later`.
+    #[inline]
     pub fn then(self, later: Self) -> Self {
         Self {
             greatest_aligned: self.greatest_aligned.max(later.greatest_aligned),
-            last_aligned: later.last_aligned.or(self.last_aligned.filter(|_| later.retype.is_none())),
+            last_aligned: later.last_aligned.or(if later.retype.is_none() {
+                self.last_aligned
+            } else {
+                Align::NONE
+            }),
             alignas: self.alignas.max(later.alignas),
             declspec_align: self.declspec_align.max(later.declspec_align),
             packed: self.packed || later.packed,
-            packed_first: self.packed_first || later.packed_first && self.greatest_aligned.is_none(),
+            packed_first: self.packed_first || later.packed_first && self.greatest_aligned == Align::NONE,
             rules: self.rules.or(later.rules),
             retype: later.retype.or(self.retype),
             reversed_order: self.reversed_order.or(later.reversed_order),
@@ -59,16 +84,20 @@ impl Attributes {
 
     /// The alignment that they give a member or a variable.
     pub fn object_align(&self) -> Option<u32> {
-        self.greatest_aligned.max(self.alignas).max(self.declspec_align)
+        self.greatest_aligned.max(self.alignas).max(self.declspec_align).bytes()
     }
 
     /// The alignment that they give a typedef, a record or an enum.
     pub fn type_align(&self, compiler: Compiler) -> Option<u32> {
-        if compiler == Compiler::Gcc { self.last_aligned } else { self.object_align() }
+        if compiler == Compiler::Gcc { self.last_aligned.bytes() } else { self.object_align() }
     }
 
     pub fn take_declspec(&mut self) -> Self {
-        Self { declspec_align: self.declspec_align.take(), spoiled: self.spoiled, ..Self::default() }
+        Self {
+            declspec_align: std::mem::take(&mut self.declspec_align),
+            spoiled: self.spoiled,
+            ..Self::default()
+        }
     }
 
     /// Splits off what belongs to the base type wherever in a declarator it stands.
@@ -111,8 +140,16 @@ impl Parser<'_> {
     }
 
     /// (gnu-attribute | declspec | standard-attribute | alignas)*
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        if matches!(self.token.kind, Kind::Keyword | Kind::OpenBracket) {
+            self.attribute_run(into)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn attribute_run(&mut self, into: &mut Attributes) -> Parsed<()> {
         loop {
             match self.keyword() {
                 Some(Keyword::Attribute) => self.gnu_attributes(into)?,
@@ -205,16 +242,16 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `None` for zero, which asks for nothing, and for a value that spoils `into`.
+    /// None for zero, which asks for nothing, and for a value that spoils `into`.
     fn alignment_argument(
         &mut self,
         at: Position,
         into: &mut Attributes,
         read: impl FnOnce(&mut Self) -> Parsed<Result<i128, Cause>>,
-    ) -> Parsed<Option<u32>> {
+    ) -> Parsed<Align> {
         let cause = match self.parenthesised(read)? {
-            Ok(0) => return Ok(None),
-            Ok(align @ 1..=MAX_ALIGN) if align.count_ones() == 1 => return Ok(Some(align as u32)),
+            Ok(0) => return Ok(Align::NONE),
+            Ok(align @ 1..=MAX_ALIGN) if align.count_ones() == 1 => return Ok(Align::of(align as u32)),
             Ok(align) => self.error(
                 at,
                 format!("an alignment must be a power of two up to {MAX_ALIGN}, and {align} is not"),
@@ -222,7 +259,7 @@ impl Parser<'_> {
             Err(cause) => cause,
         };
         into.spoiled.get_or_insert(cause);
-        Ok(None)
+        Ok(Align::NONE)
     }
 
     fn skip_arguments(&mut self) -> Parsed<()> {
@@ -237,7 +274,7 @@ impl Parser<'_> {
             b"aligned" => {
                 let bare = self.token.kind != Kind::OpenParen || self.peek(1).kind == Kind::CloseParen;
                 let align = if bare {
-                    Some(self.target.abi.biggest_align)
+                    Align::of(self.target.abi.biggest_align)
                 } else {
                     self.alignment_argument(word.at, into, Self::constant)?
                 };
@@ -246,7 +283,7 @@ impl Parser<'_> {
             }
             b"packed" => {
                 (into.packed, into.packed_first) =
-                    (true, into.packed_first || into.greatest_aligned.is_none())
+                    (true, into.packed_first || into.greatest_aligned == Align::NONE)
             }
             b"ms_struct" => into.rules = into.rules.or(Some(BitFieldRules::MsStruct)),
             b"gcc_struct" if gcc => into.rules = into.rules.or(Some(BitFieldRules::GccStruct)),
@@ -256,7 +293,7 @@ impl Parser<'_> {
             }
             b"mode" => {
                 let mode = self.parenthesised(|this| this.name("a machine mode"))?;
-                (into.retype, into.last_aligned) = (Some((Retype::Mode(mode), word.at)), None);
+                (into.retype, into.last_aligned) = (Some((Retype::Mode(mode.symbol), word.at)), Align::NONE);
             }
             b"scalar_storage_order" if gcc => {
                 let order = self.parenthesised(|this| Ok(this.advance()))?;
@@ -313,7 +350,7 @@ impl Parser<'_> {
     ) -> Parsed<()> {
         match self.parenthesised(Self::constant)? {
             Ok(count @ 1..=MAX_VECTOR) => {
-                (into.retype, into.last_aligned) = (Some((retype(count as u32), at)), None)
+                (into.retype, into.last_aligned) = (Some((retype(count as u32), at)), Align::NONE)
             }
             Ok(count) => {
                 into.spoiled = Some(self.error(at, format!("a vector cannot have a size of {count}")))
@@ -353,10 +390,10 @@ impl Parser<'_> {
             .then(|| Shape::Vector { element, size: size.next_power_of_two() as u32 })
     }
 
-    fn mode_shape(&self, base: Shape, mode: Token) -> Option<Shape> {
+    fn mode_shape(&self, base: Shape, mode: Symbol) -> Option<Shape> {
         let (Shape::Scalar(base) | Shape::Complex(base)) = base else { return None };
         let target = self.target;
-        let name = without_underscores(self.source.symbols.bytes(mode.symbol));
+        let name = without_underscores(self.source.symbols.bytes(mode));
         let (count, name) = match name {
             [b'V', rest @ ..] => crate::literal::digits(rest, 10, 4),
             _ => (0, name),

@@ -5,7 +5,7 @@ use super::keyword::Keyword;
 use super::types::{Shape, Type};
 use super::{Parsed, Parser};
 use crate::symbol::Symbol;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Position, Token};
 
 impl Parser<'_> {
     /// Whether the group that the current token opens can be stepped over unexpanded.
@@ -15,21 +15,27 @@ impl Parser<'_> {
 
     /// From an opening bracket to past its closing one. Any record that is defined on the way is read.
     pub(super) fn skip_group(&mut self) -> Parsed<()> {
-        let opener = self.token;
         if self.can_skip() {
-            self.has_skipped = true;
-            self.braces += u32::from(opener.kind == Kind::OpenBrace);
-            self.token.kind = self.source.skip_group(opener.kind);
-        } else {
-            self.advance();
-            self.nested(|this| {
-                while !this.token.kind.closes() && this.token.kind != Kind::End {
-                    this.skip_token()?;
-                }
-                Ok(())
-            })?;
+            return self.skip_unexpanded().map(drop);
         }
+        let opener = self.advance();
+        self.nested(|this| {
+            while !this.token.kind.closes() && this.token.kind != Kind::End {
+                this.skip_token()?;
+            }
+            Ok(())
+        })?;
         self.close(opener)
+    }
+
+    /// Returns where the group can be read again, if it can.
+    pub(super) fn skip_unexpanded(&mut self) -> Parsed<Option<Position>> {
+        let opener = self.token;
+        self.has_skipped = true;
+        self.braces += u32::from(opener.kind == Kind::OpenBrace);
+        let (closer, start) = self.source.skip_group(opener.kind);
+        self.token.kind = closer;
+        self.close(opener).map(|()| start)
     }
 
     fn close(&mut self, opener: Token) -> Parsed<()> {

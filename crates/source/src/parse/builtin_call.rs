@@ -138,7 +138,10 @@ impl Parser<'_> {
         let signed = (number << unused) as i64 >> unused;
         let result = match (stem, number) {
             ("clz" | "ctz", 0) => {
-                return Some(Value::new(result_type, Known::Varies(at, "this builtin is undefined for zero")));
+                return Some(Value::new(
+                    result_type,
+                    Known::Varies(at, "this builtin is undefined for zero"),
+                ));
             }
             ("clz", _) => (number.leading_zeros() - unused).into(),
             ("ctz", _) => number.trailing_zeros().into(),

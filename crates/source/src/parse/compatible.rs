@@ -69,6 +69,8 @@ impl Parser<'_> {
     /// False if the functions differ in the number of their parameters.
     fn push_function_parts(&mut self, first: Type, second: Type, pairs: &mut Vec<(Type, Type)>) -> bool {
         let (Shape::Function(a), Shape::Function(b)) = (first.shape, second.shape) else { return false };
+        self.read_skipped_parameters(a);
+        self.read_skipped_parameters(b);
         pairs.push((self.types[a].result.unqualified(), self.types[b].result.unqualified()));
         match (self.types[a].parameters.clone(), self.types[b].parameters.clone()) {
             (
@@ -81,10 +83,6 @@ impl Parser<'_> {
                     pairs.push((a, b));
                 }
                 variadic == other && left.len() == right.len()
-            }
-            (Parameters::Skipped, _) | (_, Parameters::Skipped) => {
-                self.source.needs_full_expansion = true;
-                true
             }
             _ => true,
         }

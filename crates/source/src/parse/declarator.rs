@@ -7,7 +7,9 @@ use super::attribute::Attributes;
 use super::declaration::Context;
 use super::keyword::Keyword;
 use super::specifiers::Specifiers;
-use super::types::{Array, Field, Function, Length, Parameters, Qualifiers, Shape, Type, Use, User};
+use super::types::{
+    Array, Field, Function, FunctionId, Length, Parameters, Qualifiers, Shape, Type, Use, User,
+};
 use super::{Meaning, Parsed, Parser};
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
@@ -121,8 +123,7 @@ impl Parser<'_> {
                 }
                 Kind::OpenBracket => self.array_bound()?,
                 Kind::OpenParen if context == Context::File && self.can_skip() => {
-                    self.skip_group()?;
-                    Derivation::Function(Parameters::Skipped)
+                    Derivation::Function(Parameters::Skipped(self.skip_unexpanded()?))
                 }
                 Kind::OpenParen => {
                     self.advance();
@@ -190,6 +191,16 @@ impl Parser<'_> {
         let start = self.types.parameters.len() as u32;
         self.types.parameters.append(&mut list);
         Ok(Parameters::Listed { range: start..self.types.parameters.len() as u32, variadic })
+    }
+
+    /// Reads a function's parameters now, if they were skipped.
+    pub(super) fn read_skipped_parameters(&mut self, function: FunctionId) {
+        let Parameters::Skipped(start) = self.types[function].parameters else { return };
+        let tokens = start.map(|start| self.source.reread_group(start));
+        match tokens.map(|tokens| self.with_tokens(tokens, |this| this.scoped(Self::parameters))) {
+            Some(Ok(parameters)) => self.types[function].parameters = parameters,
+            _ => self.source.needs_full_expansion = true,
+        }
     }
 
     fn parameter(&mut self) -> Parsed<Field> {

@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
         let toolchain = source.toolchain;
         let mut keywords = Vec::new();
         keyword::each(toolchain, |word, keyword| {
-            let index = source.symbols.intern(word.as_bytes()).index();
+            let index = source.symbols.intern_copy(word.as_bytes()).index();
             keywords.resize(keywords.len().max(index + 1), None);
             keywords[index] = Some(keyword);
         });
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
 
     fn declare_builtin_types(&mut self) {
         let mut declare = |name: &'static str, ty: Type| {
-            let symbol = self.source.symbols.intern(name.as_bytes());
+            let symbol = self.source.symbols.intern_copy(name.as_bytes());
             self.names.bind(symbol, Meaning::Typedef(ty.named(symbol)));
         };
         declare("__builtin_va_list", Shape::VaList.into());
@@ -168,29 +168,47 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn fetch(&mut self) -> Token {
-        let mut token = self.source.next();
-        if token.kind == Kind::Word && matches!(self.keywords.get(token.symbol.index()), Some(Some(_))) {
-            token.kind = Kind::Keyword;
-        }
-        token
+    fn classified(&self, token: Token) -> Token {
+        let is_keyword =
+            token.kind == Kind::Word && matches!(self.keywords.get(token.symbol.index()), Some(Some(_)));
+        if is_keyword { Token { kind: Kind::Keyword, ..token } } else { token }
+    }
+
+    /// Has `read` take `tokens` as its whole input, and then goes on from where it was.
+    fn with_tokens<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let end = Token::bare(Kind::End, self.token.at);
+        let mut ahead: VecDeque<_> =
+            tokens.into_iter().map(|token| self.classified(token)).chain([end]).collect();
+        let (token, previous) =
+            (std::mem::replace(&mut self.token, ahead.pop_front().unwrap_or(end)), self.previous);
+        let outer = std::mem::replace(&mut self.ahead, ahead);
+        let result = read(self);
+        (self.token, self.previous, self.ahead) = (token, previous, outer);
+        result
     }
 
     /// Moves on, except at the end, and returns the token that was current.
+    #[inline(always)]
     fn advance(&mut self) -> Token {
+        self.step();
+        self.previous
+    }
+
+    #[inline(never)]
+    fn step(&mut self) {
         self.previous = self.token;
         match self.token.kind {
-            Kind::End => return self.token,
+            Kind::End => return,
             Kind::OpenBrace => self.braces += 1,
             Kind::CloseBrace => self.braces = self.braces.saturating_sub(1),
             _ => {}
         }
         self.doubts_before_token = self.source.doubtful_macro_uses();
-        self.token = match self.ahead.pop_front() {
+        let token = match self.ahead.pop_front() {
             Some(token) => token,
-            None => self.fetch(),
+            None => self.source.next_inlined(),
         };
-        self.previous
+        self.token = self.classified(token);
     }
 
     /// The token that comes `distance` after the current one. Pragmas before it take effect now, so nothing
@@ -201,8 +219,8 @@ impl<'a> Parser<'a> {
             if matches!(last.kind, Kind::End | Kind::OpenBrace | Kind::CloseBrace | Kind::Semicolon) {
                 return last;
             }
-            let token = self.fetch();
-            self.ahead.push_back(token);
+            let token = self.source.next();
+            self.ahead.push_back(self.classified(token));
         }
         self.ahead[distance - 1]
     }

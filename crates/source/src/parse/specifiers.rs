@@ -296,7 +296,7 @@ impl Parser<'_> {
             [_] if ty.shape == Shape::Scalar(Scalar::Bool)
                 && self.source.sources.written_word(words.first_at) == b"bool" =>
             {
-                Some(symbols.intern(b"bool"))
+                Some(symbols.intern_copy(b"bool"))
             }
             [word] => Some(word),
             ref several => {

@@ -107,7 +107,7 @@ impl Speller<'_, '_> {
                 }
                 out.push_str(match self.types[id].parameters {
                     Parameters::Listed { variadic: true, .. } if !parameters.is_empty() => ", ...)",
-                    Parameters::Listed { variadic: true, .. } | Parameters::Skipped => "...)",
+                    Parameters::Listed { variadic: true, .. } | Parameters::Skipped(_) => "...)",
                     Parameters::Listed { .. } if parameters.is_empty() => "void)",
                     _ => ")",
                 });

@@ -5,6 +5,7 @@ use std::ops::Range;
 use padmap_abi::{Member, Placement, RecordSpec, Scalar, Target, TypeLayout};
 use padmap_model::RecordKind;
 
+use super::attribute::Align;
 use crate::integer::Width;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
@@ -99,26 +100,25 @@ pub enum Shape {
     Unknown(Cause),
 }
 
-/// An alignment that an attribute gave a type, as a power of two.
+/// An alignment that an attribute gave a type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Realignment(u8);
+pub struct Realignment {
+    align: Align,
+    only_raises: bool,
+}
 
 impl Realignment {
-    const ONLY_RAISES: u8 = 0x80;
-
-    pub fn to(align: u32, only_raises: bool) -> Self {
-        Self((align.trailing_zeros() as u8 + 1) | if only_raises { Self::ONLY_RAISES } else { 0 })
+    pub fn to(bytes: u32, only_raises: bool) -> Self {
+        Self { align: Align::of(bytes), only_raises }
     }
 
     pub fn bytes(self) -> Option<u32> {
-        (self.0 & !Self::ONLY_RAISES).checked_sub(1).map(|power| 1 << power)
+        self.align.bytes()
     }
 
     fn apply(self, layout: TypeLayout, target: &Target) -> TypeLayout {
         match self.bytes() {
-            Some(align) if self.0 & Self::ONLY_RAISES != 0 => {
-                target.realigned(layout, align.max(layout.preferred_align))
-            }
+            Some(align) if self.only_raises => target.realigned(layout, align.max(layout.preferred_align)),
             Some(align) => target.realigned(layout, align),
             None => layout,
         }
@@ -194,8 +194,8 @@ pub struct Array {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Parameters {
-    /// Stepped over unread.
-    Skipped,
+    /// Stepped over unread; with where they can be read after all, if they can.
+    Skipped(Option<Position>),
     /// `()`, or a list of names.
     Unspecified,
     Listed {

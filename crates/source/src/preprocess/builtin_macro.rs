@@ -79,7 +79,7 @@ impl Preprocessor<'_> {
         let microsoft =
             self.toolchain.dialect.ms_keywords.then_some(("__pragma", BuiltinMacro::MicrosoftPragma));
         for (name, builtin) in offered.map(|row| (row.0, row.1)).chain(microsoft) {
-            let symbol = self.symbols.intern(name.as_bytes());
+            let symbol = self.symbols.intern_copy(name.as_bytes());
             self.define_as(symbol, Definition::Builtin(builtin));
         }
     }
@@ -113,7 +113,7 @@ impl Preprocessor<'_> {
             BuiltinMacro::Line => self.sources.location(name.at).line.into(),
             BuiltinMacro::IncludeLevel => self.includers.len() as u64,
             BuiltinMacro::Counter => {
-                name.flags |= if self.skipping.has_skipped_macros { Token::STALE } else { 0 };
+                name.flags |= if self.skipping.macros_met != 0 { Token::STALE } else { 0 };
                 self.counter += 1;
                 self.counter - 1
             }

@@ -79,10 +79,30 @@ impl<'a> Preprocessor<'a> {
             Ok(Definition::Unread(_)) => unreachable!("the definition has just been read"),
             Err(flaw) => return self.macro_error(name, &format!("cannot be expanded: {flaw}")),
         };
-        if body.parameters.is_some() && !self.take_open_paren() {
-            return false;
+        match body.parameters {
+            None if !body.pastes => {
+                self.push_plain_body(*name, id, body);
+                true
+            }
+            Some(_) if !self.take_open_paren() => false,
+            _ => self.call(name, id, body),
         }
+    }
 
+    fn push_plain_body(&mut self, name: Token, id: MacroId, body: Body) {
+        let range = body.tokens();
+        self.expansion.tokens_moved += 1 + range.len();
+        if !self.check_expansion_size(name, 0) || range.is_empty() {
+            return;
+        }
+        self.pending.push(self.macros.begin_expansion(id));
+        let tokens = &self.macros.tokens[range];
+        self.pending.extend(tokens[1..].iter().rev().map(|&token| Token { at: name.at, ..token }));
+        self.pending.push(Token { at: name.at, ..tokens[0].spaced_like(name) });
+    }
+
+    #[inline(never)]
+    fn call(&mut self, name: &mut Token, id: MacroId, body: Body) -> bool {
         let work = &self.expansion;
         let (first_token, first_argument, start) =
             (work.argument_tokens.len(), work.arguments.len(), work.output.len());
@@ -102,11 +122,17 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Whether there is room for `more` tokens.
+    #[inline(always)]
     fn check_expansion_size(&mut self, name: Token, more: usize) -> bool {
         if self.expansion.tokens_moved + self.expansion.output.len() + more > MAX_EXPANSION {
-            self.stop(name.at, format!("this macro's expansion takes more than {MAX_EXPANSION} tokens"));
+            self.stop_expanding(name.at);
         }
         self.stopped.is_none()
+    }
+
+    #[cold]
+    fn stop_expanding(&mut self, at: Position) {
+        self.stop(at, format!("this macro's expansion takes more than {MAX_EXPANSION} tokens"));
     }
 
     /// Leaves the name in the text, where it is an unknown word.
@@ -161,7 +187,7 @@ impl<'a> Preprocessor<'a> {
         let mut start = self.expansion.argument_tokens.len();
         let (mut depth, mut given) = (0u32, 0);
         loop {
-            let mut token = self.next_unexpanded();
+            let mut token = self.next_unexpanded_inlined();
             match token.kind {
                 Kind::End => {
                     self.pending.push(token);

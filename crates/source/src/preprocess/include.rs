@@ -38,7 +38,7 @@ impl<'a> Preprocessor<'a> {
             }
         };
         let guarded =
-            found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text[guard]));
+            found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text, guard));
         if guarded.is_some() || self.is_read_once(&found.header) {
             return;
         }
@@ -157,6 +157,7 @@ impl<'a> Preprocessor<'a> {
         // A few small headers are read sooner than a thread starts.
         if self.includes.entered == 8 {
             (self.start_reading_ahead)();
+            self.symbols.expect_many();
         }
         self.includers.push(std::mem::replace(&mut self.frame, Frame::new(header, base, directory, origin)));
         self.skipping.note_header(header.defines_layout_pragma);

@@ -40,6 +40,16 @@ impl<'a> Lexer<'a> {
     /// Steps over white space and comments.
     #[inline(always)]
     pub fn skip_blanks<const IN_LINE: bool>(&mut self) {
+        // Most tokens follow one space or none.
+        self.at += usize::from(self.text[self.at] == b' ');
+        let byte = self.text[self.at];
+        if byte == b'/' || !byte.is_ascii_graphic() {
+            self.skip_more_blanks::<IN_LINE>();
+        }
+    }
+
+    #[inline(always)]
+    fn skip_more_blanks<const IN_LINE: bool>(&mut self) {
         let text = self.text;
         loop {
             self.at =
@@ -71,7 +81,7 @@ impl<'a> Lexer<'a> {
                 if matches!(text[self.at], b'"' | b'\'' | b'\\' | 0x80..) {
                     return Token { flags, at, ..self.unusual(start, symbols) };
                 }
-                return Token { kind: Kind::Word, flags, symbol: symbols.intern(&text[start..self.at]), at };
+                return Token { kind: Kind::Word, flags, symbol: symbols.intern(text, start..self.at), at };
             }
             b'(' => Kind::OpenParen,
             b')' => Kind::CloseParen,
@@ -89,7 +99,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn spelled(&self, kind: Kind, start: usize, symbols: &mut Symbols<'a>) -> Token {
-        Token::new(kind, symbols.intern(&self.text[start..self.at]), Position::default())
+        Token::new(kind, symbols.intern(self.text, start..self.at), Position::default())
     }
 
     fn less_common(&mut self, symbols: &mut Symbols<'a>) -> Token {

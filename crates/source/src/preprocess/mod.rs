@@ -158,28 +158,39 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token, with macros expanded. Each input ends with an `End`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn next(&mut self) -> Token {
+        self.next_inlined()
+    }
+
+    /// For the parser's one hot call, where it keeps the token in registers.
+    #[inline(always)]
+    pub fn next_inlined(&mut self) -> Token {
         loop {
-            let mut token = self.next_unexpanded();
-            if token.kind != Kind::Word || !self.expand_if_macro(&mut token) {
+            let token = self.next_unexpanded_inlined();
+            if token.kind != Kind::Word || self.symbols[token.symbol].definition.is_none() {
                 return token;
             }
-        }
-    }
-
-    #[inline(always)]
-    fn next_unexpanded(&mut self) -> Token {
-        loop {
-            match self.pending.pop() {
-                Some(token) if token.kind == Kind::MacroEnd => self.macros.end_expansion(token.symbol),
-                Some(token) => return token,
-                None => return self.next_from_file(),
+            let mut name = token;
+            if !self.expand_if_macro(&mut name) {
+                return name;
             }
         }
     }
 
-    fn next_from_file(&mut self) -> Token {
+    #[inline(never)]
+    fn next_unexpanded(&mut self) -> Token {
+        self.next_unexpanded_inlined()
+    }
+
+    #[inline(always)]
+    fn next_unexpanded_inlined(&mut self) -> Token {
+        while let Some(token) = self.pending.pop() {
+            if token.kind != Kind::MacroEnd {
+                return token;
+            }
+            self.macros.end_expansion(token.symbol);
+        }
         loop {
             let token = self.frame.lexer.next(&mut self.symbols);
             if token.at < self.frame.limit {

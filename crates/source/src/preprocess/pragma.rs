@@ -73,7 +73,7 @@ impl<'a> Preprocessor<'a> {
             name @ (b"push_macro" | b"pop_macro") => {
                 if let [_, string, _] = self.rest_of_line(line)[..] {
                     let symbol =
-                        self.symbols.intern(literal::between_quotes(self.symbols.bytes(string.symbol)));
+                        self.symbols.intern_copy(literal::between_quotes(self.symbols.bytes(string.symbol)));
                     let stack = self.pragmas.pushed_macros.entry(symbol).or_default();
                     if name == b"push_macro" {
                         stack.push(self.symbols[symbol].definition);

@@ -9,7 +9,7 @@ pub const PADDING: usize = 32;
 
 #[inline(always)]
 fn chunk(text: &[u8], at: usize) -> u8x16 {
-    u8x16::from_array(*text[at..].first_chunk().expect("the text is padded"))
+    u8x16::from_array(text[at..at + 16].as_chunks().0[0])
 }
 
 #[inline(always)]

@@ -11,8 +11,8 @@ use crate::symbol::{MacroId, Symbol};
 use crate::token::{Kind, Position, Token};
 
 pub struct Skipping {
-    /// Whether `__COUNTER__` may have been used unseen.
-    pub has_skipped_macros: bool,
+    /// While this is zero, `__COUNTER__` cannot have been used unseen.
+    pub macros_met: u64,
     /// Rises whenever a name on which some macro's safety rested gets a new meaning.
     generation: u32,
     /// Whether pasting might spell the name of a macro that changes the pack.
@@ -24,7 +24,7 @@ pub struct Skipping {
 impl Default for Skipping {
     fn default() -> Self {
         Self {
-            has_skipped_macros: false,
+            macros_met: 0,
             generation: 1,
             pasting_is_unsafe: false,
             to_visit: Vec::new(),
@@ -58,8 +58,33 @@ struct Depth {
 
 impl Preprocessor<'_> {
     /// Consumes everything up to and with the bracket that closes the one just returned, and returns that
-    /// bracket's kind; `End` if there is none.
-    pub fn skip_group(&mut self, opener: Kind) -> Kind {
+    /// bracket's kind; `End` if there is none. If the group held no macro and no directive, it also returns
+    /// where [`Self::reread_group`] can find it.
+    pub fn skip_group(&mut self, opener: Kind) -> (Kind, Option<Position>) {
+        let (start, limit) = (self.frame.lexer.position(), self.frame.limit);
+        let (from_file, macros_met) = (self.pending.is_empty(), self.skipping.macros_met);
+        let closer = self.skip_to_closer(opener);
+        (
+            closer,
+            (from_file && limit == self.frame.limit && macros_met == self.skipping.macros_met)
+                .then_some(start),
+        )
+    }
+
+    /// The tokens of a group that was skipped, with its closing bracket.
+    pub fn reread_group(&mut self, start: Position) -> Vec<Token> {
+        let mut lexer = self.sources.lexer_at(start);
+        let mut depth = 1;
+        let next = || {
+            let token =
+                (depth > 0).then(|| lexer.next(&mut self.symbols)).filter(|token| token.kind != Kind::End)?;
+            depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
+            Some(token)
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    fn skip_to_closer(&mut self, opener: Kind) -> Kind {
         let mut depth =
             Depth { all: 1, parentheses: (opener == Kind::OpenParen).into(), call: None, after_macro: false };
         loop {
@@ -104,8 +129,8 @@ impl Preprocessor<'_> {
 
     fn skip_word(&mut self, mut word: Token, depth: &mut Depth) {
         let Some(id) = self.symbols[word.symbol].definition else { return };
+        self.skipping.macros_met += 1;
         if self.macros[id].safe_in == self.skipping.generation || self.is_safe(id) {
-            self.skipping.has_skipped_macros = true;
             depth.after_macro = true;
         } else {
             self.needs_full_expansion |= depth.call.is_some();
@@ -139,7 +164,7 @@ impl Preprocessor<'_> {
                     if !text[lexer.at].is_ascii() {
                         return self.lex_from(start);
                     }
-                    if let Some(symbol) = self.symbols.find_macro(&text[start..lexer.at]) {
+                    if let Some(symbol) = self.symbols.find_macro(text, start..lexer.at) {
                         return Token::new(Kind::Word, symbol, at);
                     }
                     Kind::Word
@@ -166,7 +191,7 @@ impl Preprocessor<'_> {
 
     fn lex_from(&mut self, start: usize) -> Token {
         self.frame.lexer.at = start;
-        self.next_from_file()
+        self.next_unexpanded()
     }
 
     /// Looks through the macro and all that it names. If all are safe, all are marked so.

@@ -7,6 +7,7 @@ use memchr::{memchr_iter, memrchr};
 use padmap_model::{Excerpt, Location};
 
 use super::header::Header;
+use super::lexer::Lexer;
 use super::scan;
 use crate::token::Position;
 
@@ -109,6 +110,11 @@ impl<'a> SourceMap<'a> {
         let path = || inclusion.path.get_or_init(|| inclusion.header.path.to_string_lossy().into());
         let line = (i64::from(inclusion.physical_line(offset)) + mark.line_shift).clamp(1, u32::MAX.into());
         Location { file: mark.file.as_ref().unwrap_or_else(path).clone(), line: line as u32 }
+    }
+
+    pub(super) fn lexer_at(&self, at: Position) -> Lexer<'a> {
+        let (inclusion, offset) = self.find(at);
+        Lexer { text: &inclusion.header.text, at: offset, base: inclusion.base }
     }
 
     /// The word as it stands in the file at `at`, before any macro replaced it.

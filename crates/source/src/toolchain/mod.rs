@@ -7,6 +7,7 @@ mod recorded;
 mod search;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use padmap_abi::{AbiFlagError, Compiler, Target, TargetError};
 
@@ -69,6 +70,7 @@ pub struct Toolchain {
     pub(crate) command_line: String,
     /// Flags whose effect on predefined macros is not recorded, each with the start of the names at stake.
     unsettled: Vec<(String, String)>,
+    features: OnceLock<Vec<recorded::Section>>,
 }
 
 /// What the machine that runs padmap contributes.
@@ -106,7 +108,7 @@ impl Toolchain {
             command_line.push_str("#include <stdc-predef.h>\n");
         }
         command_line.push_str(&flags.forced_includes);
-        Ok(Self { target, dialect, search, predefined, command_line, unsettled })
+        Ok(Self { target, dialect, search, predefined, command_line, unsettled, features: OnceLock::new() })
     }
 
     /// The flag that leaves it unknown whether the compiler defines this macro.
@@ -117,7 +119,11 @@ impl Toolchain {
 
     /// The compiler's answer to `__has_attribute(name)` or the like; `None` if it is not known.
     pub(crate) fn answer(&self, query: Query, name: &str) -> Option<u64> {
-        recorded::answer(&self.target, query, name)
+        recorded::answer(
+            self.features.get_or_init(|| recorded::Row::nearest(&self.target).features()),
+            query,
+            name,
+        )
     }
 
     pub(crate) fn is_built_in_header(&self, name: &str) -> bool {

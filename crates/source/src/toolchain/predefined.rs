@@ -1,12 +1,13 @@
 //! The macros that a compiler defines before it reads a file.
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 
 use padmap_abi::{Compiler, Target, Version};
 
 use super::Dialect;
 use super::flags::Flags;
-use super::recorded::Row;
+use super::recorded::{Row, labelled};
 
 /// The starts of the macros that a choice of CPU may define.
 const CPU_MACROS: &[&str] = &[
@@ -55,19 +56,20 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (Stri
         version(target, &mut text);
     }
 
+    let by_flag = LazyCell::new(|| row.flag_macros());
     if flags.standard.is_some() || !target.has_checked_version() {
         let year = match dialect.standard {
             2017 if target.platform.checked_version(target.compiler).major < 8 => "11".to_owned(),
             2023 => "2x".to_owned(),
             year => format!("{:02}", year % 100),
         };
-        text.extend(row.flag_macros(&format!("-std={}{year}", if dialect.gnu { "gnu" } else { "c" })));
+        text.extend(labelled(&by_flag, &format!("-std={}{year}", if dialect.gnu { "gnu" } else { "c" })));
         if dialect.is_c23() && target.is_gcc() && target.version.major >= 15 {
             text.push_str("#define __STDC_VERSION__ 202311L\n");
         }
     }
     for flag in effective(&flags.others) {
-        let mut sections = row.flag_macros(flag).peekable();
+        let mut sections = labelled(&by_flag, flag).peekable();
         if sections.peek().is_some() {
             text.extend(sections);
         } else if ["-march=", "-mcpu=", "-mfpu=", "-mmcu="].iter().any(|prefix| flag.starts_with(prefix)) {
@@ -111,12 +113,14 @@ fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
 
 /// The last definition of `name` in `directives`, unless it is undefined after that.
 pub(super) fn value<'t>(directives: &'t str, name: &str) -> Option<&'t str> {
-    let mut lines = directives.lines().rev().map(|line| line.splitn(3, ' '));
-    lines
-        .find_map(|mut words| {
-            Some((words.next()?, words.next()?, words.next())).filter(|found| found.1 == name)
-        })?
-        .2
+    let whole_name = |&at: &usize| directives[at + name.len()..].starts_with([' ', '\n']);
+    let is_subject =
+        |&at: &usize| directives[..at].ends_with("#define ") || directives[..at].ends_with("#undef ");
+    let at = memchr::memmem::find_iter(directives.as_bytes(), name)
+        .filter(whole_name)
+        .filter(is_subject)
+        .last()?;
+    directives[at + name.len()..].strip_prefix(' ')?.lines().next()
 }
 
 fn version(target: &Target, text: &mut String) {
