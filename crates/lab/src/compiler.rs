@@ -31,7 +31,7 @@ const GCC: &[(&str, &str)] = &[
 #[derive(Clone, Debug)]
 pub struct RealCompiler {
     pub target: Target,
-    command: Vec<String>,
+    pub command: Vec<String>,
 }
 
 impl RealCompiler {

@@ -50,18 +50,18 @@ enum Command {
 
 fn main() -> Result<()> {
     match Command::parse() {
-        Command::Record => RealCompiler::all().par_iter().try_for_each(|compiler| {
-            Ok(std::fs::write(
-                recorded::path(compiler.target),
-                recorded::measured(compiler)?.join("\n") + "\n",
-            )?)
-        }),
+        Command::Record => {
+            check::all_pass(RealCompiler::all().par_iter().map(recorded::record).collect()).map(drop)
+        }
         Command::RecordMacros => predefined::files()?
             .into_iter()
             .try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
         Command::Random { target, seed, count, print, flags } => {
-            let mut compilers = RealCompiler::all();
-            compilers.retain(|compiler| target.is_empty() || target.contains(&compiler.target));
+            let compilers = if target.is_empty() {
+                RealCompiler::all()
+            } else {
+                target.into_iter().filter_map(RealCompiler::of).collect()
+            };
             ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
             if print {
                 print!("{}", random::records(compilers[0].target, seed, count));

@@ -23,6 +23,8 @@ const X86_CPUS: &str = "x86-64 x86-64-v2 x86-64-v3 x86-64-v4 i386 i486 i586 i686
 const ARM_CPUS: &str = "m0 m0plus m1 m3 m4 m7 m23 m33 m55 r4 r5 a5 a7 a8 a9 a15 a53 a55 a72 a76";
 const ARM_ARCHITECTURES: &str =
     "v4t v5te v6 v6-m v6s-m v7-a v7-r v7-m v7e-m v8-a v8.1-a v8.2-a v8-m.base v8-m.main";
+const ARM_FPUS: &str = "vfp vfpv3 vfpv3-d16 vfpv4 fpv4-sp-d16 fpv5-sp-d16 fpv5-d16 neon neon-vfpv4";
+const SOFT_ARM: &str = "-march=armv7-a -mfloat-abi=soft";
 const AVR_DEVICES: &str = "atmega8 atmega16 atmega32 atmega48 atmega88 atmega168 atmega328 atmega328p atmega32u4 atmega644p atmega128 \
     atmega1280 atmega1284p atmega2560 attiny13 attiny45 attiny84 attiny85 attiny2313 atxmega128a1";
 
@@ -45,12 +47,23 @@ fn flags(compiler: &RealCompiler) -> Vec<(&'static str, String)> {
             each("", "", "-municode"),
         ]
         .concat(),
+        "riscv64" => {
+            [each("", "-mabi=lp", "64 64f 64d"), each("-mabi=lp64", "-march=rv64", "gc imac imafdc")].concat()
+        }
+        "riscv32" => [
+            each("-march=rv32gc", "-mabi=ilp", "32 32f 32d"),
+            each("-mabi=ilp32", "-march=rv32", "gc i im imc imac imafc"),
+        ]
+        .concat(),
+        "powerpc64" | "powerpc64le" => each("", "-mabi=", "elfv1 elfv2 ieeelongdouble ibmlongdouble"),
+        "mips" | "mipsel" | "m68k" => each("", "-m", "soft-float hard-float"),
         "avr" => each("", "-mmcu=", AVR_DEVICES),
         cpu if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") => [
             each("", "-mcpu=cortex-", ARM_CPUS),
             each("", "-march=arm", ARM_ARCHITECTURES),
             each("", "-m", "thumb arm float-abi=soft"),
             each("-march=armv7-a -mfpu=vfpv3-d16 -mfloat-abi=soft", "-mfloat-abi=", "hard softfp"),
+            each(SOFT_ARM, "-mfloat-abi=softfp -mfpu=", ARM_FPUS),
         ]
         .concat(),
         _ => Vec::new(),
@@ -100,7 +113,10 @@ fn flag_lines(compiler: &RealCompiler) -> Result<Lines> {
             base.keys().filter(|name| !changed.contains_key(*name)).map(|name| format!("#undef {name}"));
         let added =
             changed.iter().filter(|(name, line)| base.get(*name) != Some(line)).map(|(_, line)| line.clone());
-        let delta: Vec<_> = removed.chain(added).collect();
+        let mut delta: Vec<_> = removed.chain(added).collect();
+        // An FPU shows only with another flag, whose own effect is not the FPU's.
+        let flag = flag.rsplit(' ').next().unwrap_or_default().to_owned();
+        delta.retain(|line| !flag.starts_with("-mfpu=") || !line.contains("__SOFTFP__"));
         // An empty line says that the flag was tried.
         lines.extend(
             delta.iter().cloned().chain(delta.is_empty().then(String::new)).map(|line| (flag.clone(), line)),
@@ -116,9 +132,7 @@ fn questions() -> Result<BTreeSet<(String, String)>> {
     for line in std::fs::read_to_string(data_file("features.txt"))?.lines() {
         match line.strip_prefix('@') {
             Some(heading) => query = heading.rsplit(' ').next().unwrap_or_default().to_owned(),
-            None => {
-                drop(questions.insert((query.clone(), line.split(' ').next().unwrap_or_default().to_owned())))
-            }
+            None => questions.extend(line.split(' ').next().map(|name| (query.clone(), name.to_owned()))),
         }
     }
     Ok(questions)

@@ -38,6 +38,8 @@ pub fn cases(target: Target) -> Result<Vec<Case>> {
         if wanted.iter().any(|wanted| wanted == "all" || name.starts_with(wanted) || name.ends_with(wanted)) {
             let mut flags =
                 vec!["-ffreestanding".to_owned(), format!("-I{}", folder.join("include").display())];
+            // The compiler's own headers, and no C library's. The macro keeps GCC's `limits.h` from looking for one.
+            flags.push(if target.is_gcc() { "-D_LIBC_LIMITS_H_" } else { "-nostdlibinc" }.to_owned());
             flags.extend(setting("// flags:").unwrap_or_default());
             cases.push(Case {
                 name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -64,8 +66,13 @@ fn lines(
 ) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for case in cases(target)? {
-        let layouts = check::layouts(target, &case.flags, &case.source, Scope::Own)
-            .with_context(|| case.name.clone())?;
+        let layouts = check::layouts(
+            target,
+            &[&case.flags[..], &words("-nostdlibinc")].concat(),
+            &case.source,
+            Scope::Own,
+        )
+        .with_context(|| case.name.clone())?;
         lines.push(format!("== {}", case.name));
         lines.extend(describe(&case, &layouts).with_context(|| case.name.clone())?);
     }
@@ -86,4 +93,11 @@ pub fn stored(target: Target) -> Result<Vec<String>> {
     let text =
         std::fs::read_to_string(path(target)).with_context(|| format!("nothing is recorded for {target}"))?;
     Ok(text.lines().map(str::to_owned).collect())
+}
+
+/// Writes the target's file, and returns its length in lines.
+pub fn record(compiler: &RealCompiler) -> Result<usize> {
+    let lines = measured(compiler)?;
+    std::fs::write(path(compiler.target), lines.join("\n") + "\n")?;
+    Ok(lines.len())
 }

@@ -7,7 +7,11 @@ pub fn near_names<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str
     let similarity = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         let by_edits = strsim::normalized_damerau_levenshtein(&wanted, &candidate);
-        if candidate.contains(&wanted) { by_edits.max(LEAST_SIMILARITY + by_edits / 3.0) } else { by_edits }
+        if candidate.contains(&wanted) || strsim::damerau_levenshtein(&wanted, &candidate) <= 1 {
+            by_edits.max(LEAST_SIMILARITY + by_edits / 3.0)
+        } else {
+            by_edits
+        }
     };
     let mut scored: Vec<_> = candidates.into_iter().map(|name| (similarity(name), name)).collect();
     scored.retain(|(score, _)| *score >= LEAST_SIMILARITY);

@@ -30,6 +30,8 @@ impl Extras {
     pub const INT24: Self = Self(1 << 11);
     /// PowerPC's `__vector`.
     pub const ALTIVEC: Self = Self(1 << 12);
+    /// Whether `__ptr32` and `__ptr64` change a pointer's size.
+    pub const POINTER_SIZES: Self = Self(1 << 13);
 
     pub const fn with(self, more: Self) -> Self {
         Self(self.0 | more.0)

@@ -145,7 +145,7 @@ impl FromStr for Target {
         let (triple, choice) = text.split_once(':').map_or((&*text, None), |(triple, cc)| (triple, Some(cc)));
         let (platform, own_compiler) = triple::find(triple).ok_or_else(|| TargetError::UnknownTriple {
             triple: triple.to_owned(),
-            near: near_names(triple, platforms().iter().map(|platform| platform.triple)),
+            near: near_names(triple, platforms().iter().flat_map(Platform::names)),
         })?;
         let Some(choice) = choice else { return Self::new(platform, own_compiler) };
 

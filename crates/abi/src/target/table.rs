@@ -272,7 +272,7 @@ const fn msvc(abi: Abi) -> Abi {
         microsoft: true,
         char_is_signed: true,
         greatest_pack: abi.pointer_size,
-        extras: Extras::MS_STRUCT,
+        extras: Extras::MS_STRUCT.with(Extras::POINTER_SIZES),
         bit_int_align: 0,
         ..short_long_double(abi)
     }
@@ -289,7 +289,7 @@ const fn imitation(msvc: Abi, clang: Abi) -> Abi {
 }
 
 const X86_64_GCC: Abi = adding(X86_GCC.with(Extras::FLOAT16), Abi { va_list_size: 24, ..LP64_GCC });
-const X86_64_BARE: Abi = adding(HALVES, Abi { va_list_size: 24, ..LP64_CLANG });
+const X86_64_BARE: Abi = adding(HALVES.with(Extras::POINTER_SIZES), Abi { va_list_size: 24, ..LP64_CLANG });
 const X86_64_CLANG: Abi = adding(Extras::FLOAT128, X86_64_BARE);
 const X86_64_APPLE: Abi = Abi { vector_align: 16, ..X86_64_BARE };
 const X86_64_MSVC: Abi = msvc(mingw64(X86_64_CLANG));
@@ -302,7 +302,8 @@ const I686_GCC: Abi = Abi {
     extras: X86_GCC,
     ..i386(ILP32_GCC)
 };
-const I686_CLANG: Abi = adding(Extras::FLOAT128, Abi { bit_int_align: 4, ..i386(ILP32_CLANG) });
+const I686_CLANG: Abi =
+    adding(Extras::FLOAT128.with(Extras::POINTER_SIZES), Abi { bit_int_align: 4, ..i386(ILP32_CLANG) });
 const I686_ANDROID: Abi = adding(HALVES, Abi { long_double_size: 8, ..I686_CLANG });
 const I686_MINGW_GCC: Abi = mingw32(I686_GCC);
 const I686_MINGW_CLANG: Abi = Abi { bit_int_align: 8, ..mingw32(I686_CLANG) };

@@ -38,6 +38,8 @@ fn key(triple: &str) -> (&str, String) {
         })
         .collect();
     let system = match system.join("-").as_str() {
+        // Rust's name for AVR has a system and a device in it.
+        _ if cpu == "avr" => "",
         "linux" => "linux-gnu",
         "mingw32" | "windows-gnullvm" => "windows-gnu",
         "windows" => "windows-msvc",
@@ -66,6 +68,11 @@ pub(super) fn with_cpu(platform: &Platform, cpu: &str) -> Option<&'static Platfo
 }
 
 impl Platform {
+    /// Its triple, and its shorter GNU name if that means it too.
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.triple].into_iter().chain(Some(self.gnu_name).filter(|name| key(name) == key(self.triple)))
+    }
+
     pub fn cpu(&self) -> &'static str {
         key(self.triple).0
     }

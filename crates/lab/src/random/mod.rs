@@ -22,6 +22,10 @@ pub const OPTIONAL_SCALARS: &[Scalar] = {
     ]
 };
 
+pub fn spelling(scalar: Scalar, target: &Target) -> &'static str {
+    if scalar == Scalar::Float128 && target.is_clang() { "__float128" } else { scalar.name() }
+}
+
 /// No record may outgrow AVR's objects, even inside a probe.
 const MAX_BULK: u64 = 2500;
 

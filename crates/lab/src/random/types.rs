@@ -60,8 +60,7 @@ pub fn scalars(target: &Target) -> Vec<Known> {
         scalar("__builtin_va_list", Kind::Array),
     ]);
     for optional in super::OPTIONAL_SCALARS.iter().filter(|&&optional| target.has_scalar(optional)) {
-        let name =
-            if *optional == Scalar::Float128 && target.is_clang() { "__float128" } else { optional.name() };
+        let name = super::spelling(*optional, target);
         all.push(scalar(name, if *optional == Scalar::Int128 { INTEGER } else { Kind::Other }));
     }
     all

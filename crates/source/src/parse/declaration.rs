@@ -28,7 +28,8 @@ impl Parser<'_> {
     ///
     /// `inherited` spoils what it declares: some text before it could not be read.
     pub(super) fn declaration(&mut self, context: Context, inherited: Option<Cause>) -> Parsed<()> {
-        let (mark, first_record) = (self.source.doubt_mark(self.doubts_before_token), self.definitions.len());
+        let (mark, first_definition) =
+            (self.source.doubt_mark(self.doubts_before_token), self.definitions.len());
         if self.declaration_without_type(mark)? {
             return Ok(());
         }
@@ -37,9 +38,10 @@ impl Parser<'_> {
         if !specifiers.is_written && self.token.kind != Kind::Word {
             return Err(self.unexpected("a declaration"));
         }
-        let defines_record = self.definitions.len() > first_record && self.previous.kind == Kind::CloseBrace;
+        let defines_type =
+            self.definitions.len() > first_definition && self.previous.kind == Kind::CloseBrace;
         if let Some(cause) = specifiers.spoiled {
-            self.spoil_records(first_record, cause);
+            self.spoil_definitions(first_definition, cause);
             // A macro that stood for whole declarations needs no semicolon.
             if matches!(self.token.kind, Kind::End | Kind::CloseBrace) {
                 return Ok(());
@@ -47,15 +49,8 @@ impl Parser<'_> {
         }
         while self.token.kind != Kind::Semicolon {
             let mut declarator = self.declarator(context)?;
-            if defines_record
-                && !specifiers.is_typedef
-                && self.token.kind == Kind::Semicolon
-                && self.is_lost_attribute(declarator.name.symbol)
-            {
-                self.declared_type(&specifiers, &mut declarator)?;
-                return Err(self.unknown_macro(declarator.name));
-            }
-            if self.init_declarator(&specifiers, declarator, mark, defines_record)? {
+            self.check_lost_attribute(&specifiers, &mut declarator, defines_type && !specifiers.is_typedef)?;
+            if self.init_declarator(&specifiers, declarator, mark, defines_type)? {
                 return Ok(());
             }
             if !self.eat(Kind::Comma) {
@@ -63,7 +58,7 @@ impl Parser<'_> {
             }
         }
         if let Some(cause) = self.source.doubt_since(mark) {
-            self.spoil_records(first_record, cause);
+            self.spoil_definitions(first_definition, cause);
         }
         self.expect(Kind::Semicolon)
     }
@@ -102,10 +97,10 @@ impl Parser<'_> {
         specifiers: &Specifiers,
         mut declarator: Declarator,
         mark: DoubtMark,
-        defines_record: bool,
+        defines_type: bool,
     ) -> Parsed<bool> {
         // `struct S {...} PACKED name;`: the name that was just read is no name.
-        let lost_macro = self.token.kind == Kind::Word && defines_record;
+        let lost_macro = self.token.kind == Kind::Word && defines_type;
         if !lost_macro {
             self.note_use(
                 specifiers,
@@ -117,12 +112,12 @@ impl Parser<'_> {
         let mut ty = self.declared_type(specifiers, &mut declarator)?;
         label?;
         if self.token.kind == Kind::Word && !self.is_old_style_definition(ty) {
-            return Err(self.stray_word(specifiers, declarator.name, defines_record));
+            return Err(self.stray_word(specifiers, declarator.name, defines_type));
         }
         if let Some(cause) = self
             .source
             .doubt_since(mark)
-            .filter(|_| !matches!(ty.shape, Shape::Record(_) | Shape::Function(_)) || !defines_record)
+            .filter(|_| !matches!(ty.shape, Shape::Record(_) | Shape::Function(_)) || !defines_type)
         {
             ty = self.doubted(ty, cause);
         }
@@ -159,9 +154,9 @@ impl Parser<'_> {
     }
 
     /// Two words in a row where one name should be: one of them is a macro that nothing defines.
-    fn stray_word(&mut self, specifiers: &Specifiers, first: Token, defines_record: bool) -> Cause {
+    fn stray_word(&mut self, specifiers: &Specifiers, first: Token, defines_type: bool) -> Cause {
         let second = self.token;
-        if self.previous.kind == Kind::Word && self.typedef(first).is_some() && defines_record {
+        if self.previous.kind == Kind::Word && self.typedef(first).is_some() && defines_type {
             return self.missing_semicolon_before(first);
         }
         let (name, word) = self.name_and_macro(first, second);

@@ -55,6 +55,7 @@ impl Parser<'_> {
         }
 
         attributes = attributes.then(before.take_declspec());
+        self.definitions.push(Shape::Enum(id));
         let mut values = Values::default();
         let mut read = self.enumerators(id, fixed, &mut values);
         let doubt = self.source.doubt_since(mark);

@@ -46,7 +46,8 @@ impl Parser<'_> {
         let mut export =
             Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
         let mut views = Vec::new();
-        for id in std::mem::take(&mut self.definitions) {
+        for shape in std::mem::take(&mut self.definitions) {
+            let Shape::Record(id) = shape else { continue };
             self.views(id, &mut views);
             for (index, view) in views.drain(..).enumerate() {
                 if !self.is_selected(&view, selection) {

@@ -164,8 +164,10 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(ms, "__forceinline _inline", Storage);
     offer(ms, "_asm", Asm);
     offer(ms, "_alignof __builtin_alignof", Alignof { preferred: true });
-    offer(ms, "__ptr32", PointerSize(4));
-    offer(ms, "__ptr64", PointerSize(8));
+    let sized =
+        |bytes| if target.abi.extras.has(Extras::POINTER_SIZES) { PointerSize(bytes) } else { Decoration };
+    offer(ms, "__ptr32", sized(4));
+    offer(ms, "__ptr64", sized(8));
     offer(ms, "__sptr __uptr _cdecl _stdcall _fastcall __clrcall", Decoration);
     offer(ms, "__unaligned", Qualifier(Qualifiers::UNALIGNED));
     offer(ms, "__w64", Qualifier(Qualifiers::NONE));

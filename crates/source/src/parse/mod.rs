@@ -34,7 +34,7 @@ pub use self::export::Selection;
 use self::keyword::Keyword;
 pub use self::keyword::is_keyword;
 use self::scope::Names;
-use self::types::{NoLayout, RecordId, Shape, Type, Types};
+use self::types::{NoLayout, Shape, Type, Types};
 use self::value::Known;
 use crate::nesting::{MAX_NESTING, with_stack};
 use crate::preprocess::{Origin, Preprocessor};
@@ -80,8 +80,8 @@ pub struct Parser<'a> {
     constants: Vec<Known>,
     /// The code units of the string literals that expressions have used.
     strings: Vec<Vec<u32>>,
-    /// The records that have a body, in the order in which those begin.
-    definitions: Vec<RecordId>,
+    /// The records and enums that have a body, in the order in which those begin.
+    definitions: Vec<Shape>,
     /// The function whose body is being read; else empty.
     function: Symbol,
 

@@ -104,7 +104,8 @@ impl Parser<'_> {
                 Kind::Word => self.peek(1).kind == Kind::OpenBrace,
                 Kind::OpenParen => {
                     self.tags.get(word.symbol).is_none()
-                        && matches!(self.peek(1).kind, Kind::Number | Kind::OpenParen)
+                        && !matches!(self.peek(1).kind, Kind::Star | Kind::Caret)
+                        && self.at_macro_arguments(0)
                 }
                 Kind::OpenBrace => {
                     self.is_lost_attribute(word.symbol) && self.is_only_attribute_words(word.symbol)
@@ -209,7 +210,7 @@ impl Parser<'_> {
         };
         let record = &mut self.types[id];
         (record.defined, record.layout, record.at) = (true, None, at);
-        self.definitions.push(id);
+        self.definitions.push(Shape::Record(id));
         (id, earlier)
     }
 
@@ -226,7 +227,7 @@ impl Parser<'_> {
             && types[earlier].layout == types[id].layout
             && contents(earlier).eq(contents(id))
         {
-            self.definitions.retain(|&listed| listed != id);
+            self.definitions.retain(|&listed| listed != Shape::Record(id));
             self.tags.bind(types[id].tag, Shape::Record(earlier));
             return Shape::Record(earlier).into();
         }
@@ -319,11 +320,17 @@ impl Parser<'_> {
         }
     }
 
-    /// Spoils every record whose body has begun since there were `first`.
-    pub(super) fn spoil_records(&mut self, first: usize, cause: Cause) {
-        for &id in self.definitions.get(first..).unwrap_or_default() {
-            if let Some(layout @ Ok(_)) = &mut self.types[id].layout {
-                *layout = Err(cause);
+    /// Spoils every record and enum whose body has begun since there were `first`.
+    pub(super) fn spoil_definitions(&mut self, first: usize, cause: Cause) {
+        for &shape in self.definitions.get(first..).unwrap_or_default() {
+            match shape {
+                Shape::Record(id) => {
+                    self.types[id].layout = self.types[id].layout.map(|layout| layout.and(Err(cause)))
+                }
+                Shape::Enum(id) => {
+                    self.types[id].integer = self.types[id].integer.map(|integer| integer.and(Err(cause)))
+                }
+                _ => {}
             }
         }
     }
@@ -339,18 +346,18 @@ impl Parser<'_> {
 
     /// member-declaration: static-assertion | specifiers (member-declarator (`,` member-declarator)*)? `;`
     pub(super) fn member_declaration(&mut self, inherited: Option<Cause>) -> Parsed<()> {
-        let first_record = self.definitions.len();
+        let first_definition = self.definitions.len();
         if self.declaration_without_type(self.source.doubt_mark(self.doubts_before_token))? {
             return Ok(());
         }
         let at = self.token.at;
         let specifiers = self.specifiers(Context::Member)?;
         if let Some(cause) = specifiers.spoiled.or(inherited) {
-            self.spoil_records(first_record, cause);
+            self.spoil_definitions(first_definition, cause);
             self.bodies.spoil_innermost(cause);
         }
         if matches!(self.token.kind, Kind::Semicolon | Kind::CloseBrace) {
-            self.member_without_name(&specifiers, self.definitions.len() > first_record, at)?;
+            self.member_without_name(&specifiers, self.definitions.len() > first_definition, at)?;
         } else {
             self.member_declarator(&specifiers)?;
             while self.eat(Kind::Comma) {
@@ -365,7 +372,7 @@ impl Parser<'_> {
     fn member_without_name(
         &mut self,
         specifiers: &Specifiers,
-        defines_record: bool,
+        defines_type: bool,
         at: Position,
     ) -> Parsed<()> {
         let mut declarator = self.no_declarator();
@@ -377,9 +384,9 @@ impl Parser<'_> {
             _ => return Ok(()),
         };
         let untagged =
-            defines_record && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
+            defines_type && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
         if !untagged && !self.source.toolchain.dialect.ms_anonymous_members {
-            if !defines_record {
+            if !defines_type {
                 self.warning(
                     at,
                     format!(
@@ -407,11 +414,13 @@ impl Parser<'_> {
 
     /// member-declarator: declarator? (`:` constant-expression)? attribute*
     fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
+        let after_body = self.previous.kind == Kind::CloseBrace;
         let mut declarator = if self.token.kind == Kind::Colon {
             self.no_declarator()
         } else {
             self.declarator(Context::Member)?
         };
+        self.check_lost_attribute(specifiers, &mut declarator, after_body)?;
         if let Some(holder) = self.bodies.open.last() {
             self.note_use(specifiers, &declarator, User::MemberOf(holder.id));
         }

@@ -15,14 +15,14 @@ impl Parser<'_> {
     /// `inherited` is why some text just before the declaration could not be read.
     pub(super) fn declaration_after(&mut self, context: Context, mut inherited: Option<Cause>) {
         loop {
-            let (level, first_record, start) = (self.braces, self.definitions.len(), self.token);
+            let (level, first_definition, start) = (self.braces, self.definitions.len(), self.token);
             let read = if context == Context::Member {
                 self.member_declaration(inherited)
             } else {
                 self.declaration(context, inherited)
             };
             let Err(cause) = read else { return };
-            self.spoil_records(first_record, cause);
+            self.spoil_definitions(first_definition, cause);
             if context == Context::Member {
                 self.bodies.spoil_innermost(cause);
             }

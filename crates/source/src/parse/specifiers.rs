@@ -232,6 +232,13 @@ impl Parser<'_> {
         if specifiers.is_unsettled {
             return Ok(false);
         }
+        if self.previous.kind == Kind::CloseBrace
+            && !words.is_empty()
+            && let Some(cause) = self.macro_call_after_body()?
+        {
+            specifiers.spoiled = specifiers.spoiled.or(Some(cause));
+            return Ok(true);
+        }
         if !words.is_empty() {
             // `API size_t f();`: what was taken for an unknown type was no type.
             if words.unknown.is_none()

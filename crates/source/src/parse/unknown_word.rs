@@ -3,9 +3,12 @@
 use padmap_abi::Extras;
 
 use super::declaration::Context;
+use super::declarator::Declarator;
 use super::keyword::Keyword;
+use super::specifiers::Specifiers;
 use super::types::{Shape, Type};
 use super::{Parsed, Parser};
+use crate::preprocess::Origin;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Token};
@@ -207,11 +210,48 @@ impl Parser<'_> {
         }
     }
 
-    /// `struct S {...} __packed;` is C, but declares a variable only because a macro is missing.
+    /// `struct S {...} __packed;` is C, but declares a variable only because a macro is missing. In a system
+    /// header, nothing is missing that the compiler would have.
+    pub(super) fn check_lost_attribute(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+        after_body: bool,
+    ) -> Parsed<()> {
+        let name = declarator.name;
+        let stands_alone = after_body && self.previous == name && self.token.kind == Kind::Semicolon;
+        if !(stands_alone
+            && self.is_lost_attribute(name.symbol)
+            && self.source.sources.origin(name.at) < Origin::System)
+        {
+            return Ok(());
+        }
+        self.declared_type(specifiers, declarator)?;
+        Err(self.unknown_macro(name))
+    }
+
+    /// Whether the `(` at `distance` from the current token opens a macro's arguments: no parameter starts so.
+    pub(super) fn at_macro_arguments(&mut self, distance: usize) -> bool {
+        let first = self.peek(distance + 1);
+        first.kind != Kind::CloseParen
+            && !self.starts_type_name(first)
+            && self.keyword_of(first) != Some(Keyword::Storage)
+    }
+
+    /// `struct S {...} ALIGNED(8)`: steps over such a call after a body, if there is one.
+    pub(super) fn macro_call_after_body(&mut self) -> Parsed<Option<Cause>> {
+        if self.peek(1).kind != Kind::OpenParen || !self.at_macro_arguments(1) {
+            return Ok(None);
+        }
+        let word = self.advance();
+        let cause = self.unknown_macro(word);
+        self.skip_group().map(|()| Some(cause))
+    }
+
     pub(super) fn is_lost_attribute(&self, name: Symbol) -> bool {
         let text = self.text(name);
         (text.starts_with('_') || !text.contains(char::is_lowercase))
-            && has_part(&text, &["pack", "packed", "aligned"])
+            && has_part(&text, &["pack", "packed", "align", "aligned"])
     }
 
     /// `typedef struct __packed {...} T;` likewise. `_IMAGE_PACK_INFO` is an honest tag.

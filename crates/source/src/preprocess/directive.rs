@@ -18,7 +18,7 @@ impl<'a> Preprocessor<'a> {
             DirectiveKind::Define => self.define(line),
             DirectiveKind::Undef => {
                 if let Some(name) = self.macro_name(&mut line) {
-                    self.bind_macro(name.symbol, None);
+                    self.undefine(name.symbol);
                 }
             }
             DirectiveKind::If | DirectiveKind::Ifdef | DirectiveKind::Ifndef => self.choose_group(index),

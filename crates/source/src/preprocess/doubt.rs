@@ -4,7 +4,7 @@
 //! value is unknown spoils what stands inside it, and makes the macros that it defines unknown in turn. Using
 //! such a macro spoils the declaration that uses it.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Preprocessor;
 use super::header::{DirectiveKind, written_header_name};
@@ -29,6 +29,8 @@ pub struct Doubts {
     macro_uses: u32,
     groups_entered: u32,
     names: HashMap<Symbol, Unsettled>,
+    /// Macros that a flag might have defined, and that `#undef` or `-U` has since removed for certain.
+    removed: HashSet<Symbol>,
 }
 
 /// A point from which to ask whether anything has been in doubt.
@@ -102,6 +104,14 @@ impl Preprocessor<'_> {
         self.doubts.names.insert(name, why);
     }
 
+    pub(super) fn undefine(&mut self, name: Symbol) {
+        // The predefined macros come first, and use `#undef` to forget what is in doubt.
+        if self.frame.lexer.base != 0 && self.toolchain.unsettling_flag(self.symbols.bytes(name)).is_some() {
+            self.doubts.removed.insert(name);
+        }
+        self.bind_macro(name, None);
+    }
+
     /// A definition settles a name, unless it stands in a group that is in doubt.
     pub(super) fn settle_or_doubt(&mut self, name: Symbol) {
         match self.doubts.group {
@@ -123,7 +133,7 @@ impl Preprocessor<'_> {
         let flag = self
             .toolchain
             .unsettling_flag(self.symbols.bytes(name.symbol))
-            .filter(|_| entry.definition.is_none())?;
+            .filter(|_| entry.definition.is_none() && !self.doubts.removed.contains(&name.symbol))?;
         let text = self.symbols.text(name.symbol);
         let cause =
             self.problems.latent(name.at, format!("padmap does not know whether '{flag}' defines '{text}'"));

@@ -93,7 +93,7 @@ impl<'a> Preprocessor<'a> {
         let range = body.tokens();
         self.expansion.tokens_moved += 1 + range.len();
         if !self.check_expansion_size(name, 0) || range.is_empty() {
-            return;
+            return self.pass_space_on(name);
         }
         self.pending.push(self.macros.begin_expansion(id));
         let tokens = &self.macros.tokens[range];
@@ -148,15 +148,24 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn push_replacement(&mut self, name: Token, id: MacroId, start: usize) {
-        let replacement = &self.expansion.output[start..];
-        if replacement.is_empty() || self.stopped.is_some() {
+        if self.stopped.is_some() {
             return;
         }
         self.pending.push(self.macros.begin_expansion(id));
-        let marker = self.pending.len();
-        self.pending.extend(replacement.iter().rev().filter(|token| token.kind != Kind::Placemarker));
-        if let Some(first) = self.pending[marker..].last_mut() {
-            *first = first.spaced_like(name);
+        for index in (start..self.expansion.output.len()).rev() {
+            let token = self.expansion.output[index];
+            let token = if index == start { token.spaced_like(name) } else { token };
+            match token.kind {
+                Kind::Placemarker => self.pass_space_on(token),
+                _ => self.pending.push(token),
+            }
+        }
+    }
+
+    /// The space before something that vanishes belongs to what follows, as `#` will show.
+    fn pass_space_on(&mut self, vanished: Token) {
+        if let Some(next) = self.pending.iter_mut().rev().take(8).find(|token| token.kind != Kind::MacroEnd) {
+            next.flags |= vanished.flags & Token::SPACE;
         }
     }
 

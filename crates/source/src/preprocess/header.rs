@@ -91,9 +91,11 @@ pub struct Directive {
     pub group_end: u32,
 }
 
-/// Something that makes the rest of a file unreadable.
+/// Something that leaves the rest of a file in doubt.
 pub struct Flaw {
     pub at: u32,
+    /// The offset of the first directive that is in doubt; zero if the whole file is.
+    pub doubt_from: u32,
     pub message: &'static str,
 }
 
@@ -129,9 +131,7 @@ impl Header {
             defines_layout_pragma: false,
             flaw,
         };
-        if let Err(flaw) = header.index() {
-            header.flaw = Some(flaw);
-        }
+        header.index();
         header.guard = header.find_guard();
         let defines_layout_pragma =
             header.layout_pragma_words(0..scan::end(&header.text), ["pack"]).any(|at| {
@@ -143,55 +143,72 @@ impl Header {
         Self { defines_layout_pragma, ..header }
     }
 
-    fn index(&mut self) -> Result<(), Flaw> {
-        let text = &self.text[..];
-        let flaw = |at: usize, message| Flaw { at: at as u32, message };
-        let unclosed_comment = |at| flaw(at, "this comment is never closed");
+    fn index(&mut self) {
+        let (text, flaw) = (&self.text[..], &mut self.flaw);
+        let mut note_flaw = |at: usize, message| {
+            if flaw.as_ref().is_none_or(|earlier| earlier.doubt_from as usize > at) {
+                *flaw = Some(Flaw { at: at as u32, doubt_from: at as u32, message });
+            }
+        };
+        let mut unclosed_comment = None;
+        let mut or_end = |found: Result<usize, usize>| {
+            found.inspect_err(|&at| unclosed_comment = Some(at)).unwrap_or(scan::end(text))
+        };
+        let after_line = |at| scan::line_end(text, at).and_then(|end| next_line_start(text, end));
+
         let mut open_groups: Vec<usize> = Vec::new();
-        let mut at = next_line_start(text, 0).map_err(unclosed_comment)?;
+        let mut at = or_end(next_line_start(text, 0));
         self.start = at as u32;
         while at < scan::end(text) {
-            let Some((kind, operands)) = directive_at(text, at) else {
-                at = scan::line_end(text, at)
-                    .and_then(|end| next_line_start(text, end))
-                    .map_err(unclosed_comment)?;
+            let Some((mut kind, operands)) = directive_at(text, at) else {
+                at = or_end(after_line(at));
                 continue;
             };
-            let hash = at as u32;
+            let hash = at;
             // A header's name may hold what elsewhere opens a comment or a literal.
-            let name_length = written_header_name(text, operands)
-                .filter(|_| kind.includes())
-                .map_or(0, |name| name.0.len() + 2);
-            at = scan::line_end(text, operands + name_length)
-                .and_then(|end| next_line_start(text, end))
-                .map_err(unclosed_comment)?;
+            let name = kind.includes().then(|| written_header_name(text, operands)).flatten();
+            at = or_end(after_line(operands + name.map_or(0, |name| name.0.len() + 2)));
 
             let index = self.directives.len();
             if kind.continues() || kind == DirectiveKind::Endif {
-                let opener = open_groups
-                    .pop()
-                    .ok_or_else(|| flaw(hash as usize, "this directive has no #if before it"))?;
-                if kind.continues() && self.directives[opener].kind == DirectiveKind::Else {
-                    return Err(flaw(hash as usize, "this directive comes after #else"));
+                match open_groups.pop_if(|opener| {
+                    !kind.continues() || self.directives[*opener].kind != DirectiveKind::Else
+                }) {
+                    Some(opener) => self.directives[opener].group_end = index as u32,
+                    None => {
+                        note_flaw(hash, "this directive has no #if to go with");
+                        kind = DirectiveKind::Ignored;
+                    }
                 }
-                self.directives[opener].group_end = index as u32;
             }
             if kind.opens() || kind.continues() {
                 open_groups.push(index);
             }
             self.directives.push(Directive {
                 kind,
-                hash,
+                hash: hash as u32,
                 operands: operands as u32,
                 resume: at as u32,
-                group_end: u32::MAX,
+                group_end: 0,
             });
         }
-        match open_groups.first() {
-            Some(&opener) => {
-                Err(flaw(self.directives[opener].hash as usize, "this conditional has no #endif"))
+
+        if let Some(at) = unclosed_comment {
+            note_flaw(at, "this comment is never closed");
+        }
+        let end = scan::end(text) as u32;
+        for opener in open_groups.into_iter().rev() {
+            if unclosed_comment.is_none() {
+                note_flaw(self.directives[opener].hash as usize, "this conditional has no #endif");
             }
-            None => Ok(()),
+            self.directives[opener].group_end = self.directives.len() as u32;
+            self.directives.push(Directive {
+                kind: DirectiveKind::Endif,
+                hash: end,
+                operands: end,
+                resume: end,
+                group_end: 0,
+            });
         }
     }
 
@@ -276,7 +293,7 @@ fn splice_lines(text: &mut [u8]) -> Option<Flaw> {
         if ends_in_double_byte_backslash(&text[..found]) {
             let message = "this comment ends in a character whose second byte is a backslash, so GCC and Clang \
                            would take the next line as comment too; save the file as UTF-8";
-            flaw = flaw.or(Some(Flaw { at: found as u32 - 1, message }));
+            flaw = flaw.or(Some(Flaw { at: found as u32 - 1, doubt_from: 0, message }));
         }
         let (mut write, mut newlines) = (found, 1);
         loop {

@@ -132,6 +132,14 @@ impl<'a> Preprocessor<'a> {
         self.doubt_declaration(cause);
     }
 
+    /// Puts all that follows in doubt, if the file has a flaw at or before `offset`.
+    #[inline]
+    pub(super) fn check_flaw(&mut self, offset: u32) {
+        if let Some((_, cause)) = self.frame.flaw.filter(|&(doubt_from, _)| doubt_from <= offset) {
+            self.doubt_everything(cause);
+        }
+    }
+
     pub(super) fn read_once(&mut self, header: &'a Header) {
         self.includes.once.entry(header.text.len()).or_default().push(header);
     }
@@ -162,8 +170,11 @@ impl<'a> Preprocessor<'a> {
         self.includers.push(std::mem::replace(&mut self.frame, Frame::new(header, base, directory, origin)));
         self.skipping.note_header(header.defines_layout_pragma);
         if let Some(flaw) = &header.flaw {
-            self.stop(Position(base + flaw.at), flaw.message);
-        } else if origin == Origin::Input
+            let cause = self.problems.hard_error(Position(base + flaw.at), flaw.message);
+            self.frame.flaw = Some((flaw.doubt_from, cause));
+            self.check_flaw(0);
+        }
+        if origin == Origin::Input
             && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)])
         {
             let cause = self.stop(Position(base + nul as u32), "this is not C source: it holds NUL bytes");

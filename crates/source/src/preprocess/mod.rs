@@ -52,6 +52,8 @@ struct Frame<'a> {
     limit: Position,
     directory: Option<usize>,
     origin: Origin,
+    /// The offset from which a flaw leaves the file in doubt.
+    flaw: Option<(u32, Cause)>,
 }
 
 pub struct Preprocessor<'a> {
@@ -206,6 +208,7 @@ impl<'a> Preprocessor<'a> {
     #[inline(never)]
     fn pass_limit(&mut self) -> bool {
         loop {
+            self.check_flaw(self.frame.limit.0 - self.frame.lexer.base);
             if self.frame.next_directive < self.frame.header.directives.len() {
                 self.run_directive();
             } else if let Some(includer) = self.includers.pop() {
@@ -235,7 +238,8 @@ impl<'a> Preprocessor<'a> {
 impl<'a> Frame<'a> {
     fn new(header: &'a Header, base: u32, directory: Option<usize>, origin: Origin) -> Self {
         let lexer = Lexer { text: &header.text, at: header.start as usize, base };
-        let mut frame = Self { header, lexer, next_directive: 0, limit: Position(0), directory, origin };
+        let mut frame =
+            Self { header, lexer, next_directive: 0, limit: Position(0), directory, origin, flaw: None };
         frame.aim_at(0);
         frame
     }

@@ -95,7 +95,8 @@ impl Toolchain {
         let mut target = target.with_flags(&flags.others)?;
         let dialect = flags.dialect(&target);
 
-        let (predefined, unsettled) = predefined::macros(&target, &dialect, &flags);
+        let predefined::Predefined { text: predefined, unsettled } =
+            predefined::macros(&target, &dialect, &flags);
         if flags.others.iter().any(|flag| flag.starts_with("-m")) {
             target.enable_cpu_features(|name| predefined::value(&predefined, name).is_some());
         }

@@ -7,46 +7,114 @@ use padmap_abi::{Compiler, Target, Version};
 
 use super::Dialect;
 use super::flags::Flags;
-use super::recorded::{Row, labelled};
+use super::recorded::{Row, Section, labelled};
 
-/// The starts of the macros that a choice of CPU may define.
-const CPU_MACROS: &[&str] = &[
-    "__SSE",
-    "__SSSE",
-    "__AVX",
-    "__AMX",
-    "__FMA",
-    "__BMI",
-    "__AES",
-    "__PCLMUL",
-    "__POPCNT",
-    "__LZCNT",
-    "__F16C",
-    "__MMX",
-    "__SHA",
-    "__ARM_ARCH_",
-    "__ARM_FEATURE_",
-    "__ARM_NEON",
-    "__ARM_FP",
-    "__thumb",
-    "__AVR_",
-    "__riscv_",
-    "_ARCH_PWR",
-    "__VSX",
-    "__ALTIVEC",
-    "__VX__",
-    "__mcoldfire",
-    "__MSP430",
-];
+/// The starts of the macros that a choice of CPU may define, and whether it may also take one away.
+fn cpu_macros(cpu: &str) -> (&'static [&'static str], bool) {
+    match cpu {
+        "x86_64" | "i686" => (
+            &[
+                "__SSE", "__SSSE", "__AVX", "__AMX", "__FMA", "__BMI", "__AES", "__PCLMUL", "__POPCNT",
+                "__F16C", "__MMX",
+            ],
+            false,
+        ),
+        "avr" => (&["__AVR_"], true),
+        "riscv32" | "riscv64" => (
+            &[
+                "__riscv_flen",
+                "__riscv_v",
+                "__riscv_z",
+                "__riscv_atomic",
+                "__riscv_compressed",
+                "__riscv_mul",
+                "__riscv_e",
+            ],
+            true,
+        ),
+        "powerpc64" | "powerpc64le" => (&["_ARCH_PWR", "__VSX", "__ALTIVEC"], true),
+        "aarch64" => (&["__ARM_FEATURE_"], false),
+        _ if is_arm32(cpu) => (&["__ARM_ARCH", "__ARM_FEATURE_", "__thumb"], true),
+        _ => (&["__VX__", "__mcoldfire", "__MSP430_", "__MSP430X", "__mips_isa_rev"], true),
+    }
+}
 
-/// The macros as directives, and the flags whose effect is unknown with the macros at stake.
-pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (String, Vec<(String, String)>) {
+const ARM_FPU_MACROS: &[&str] = &["__ARM_FP", "__ARM_NEON", "__ARM_FEATURE_FMA", "__ARM_FEATURE_MVE"];
+
+fn is_arm32(cpu: &str) -> bool {
+    cpu == "arm" || cpu.starts_with("thumb")
+}
+
+/// Directives, and the flags whose effect on them is unknown, each with the start of the names at stake.
+pub(super) struct Predefined {
+    pub text: String,
+    pub unsettled: Vec<(String, String)>,
+}
+
+impl Predefined {
+    fn undefine(&mut self, prefixes: &[&str]) {
+        let defined = self.text.lines().filter_map(|line| line.strip_prefix("#define ")?.split(' ').next());
+        let matching = defined.filter(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+        self.text += &matching.map(|name| format!("#undef {name}\n")).collect::<String>();
+    }
+
+    /// With `forget`, the macros that are defined so far are in doubt too.
+    fn unsettle(&mut self, flag: &str, prefixes: &[&str], forget: bool) {
+        if forget {
+            self.undefine(prefixes);
+        }
+        self.unsettled.extend(prefixes.iter().map(|&prefix| (flag.to_owned(), prefix.to_owned())));
+    }
+
+    fn apply_flags(&mut self, cpu: &str, flags: &[&str], recorded: &[Section]) {
+        let has_fpu = |this: &Self| is_arm32(cpu) && value(&this.text, "__SOFTFP__").is_none();
+        let mut implies_fpu = None;
+        for flag in effective(flags) {
+            let mut sections = labelled(recorded, flag).peekable();
+            if flag.starts_with("-mfpu=") {
+                implies_fpu = Some(flag);
+                if sections.peek().is_some() && has_fpu(self) {
+                    self.undefine(ARM_FPU_MACROS);
+                    self.text.extend(sections);
+                    implies_fpu = None;
+                }
+                continue;
+            }
+            if chooses_cpu(flag) || flag.starts_with("-mfloat-abi=") {
+                implies_fpu = Some(flag);
+            }
+            if sections.peek().is_some() {
+                self.text.extend(sections);
+            } else if chooses_cpu(flag) {
+                let (prefixes, forget) = cpu_macros(cpu);
+                self.unsettle(flag, prefixes, forget);
+            } else if let Some(feature) =
+                flag.strip_prefix("-m").filter(|feature| !feature.starts_with("no-"))
+            {
+                self.unsettle(
+                    flag,
+                    &[&format!("__{}__", feature.to_uppercase().replace(['.', '-'], "_"))],
+                    false,
+                );
+            }
+        }
+        // Which FPU an Arm CPU brings is not recorded.
+        if let Some(flag) = implies_fpu.filter(|_| has_fpu(self)) {
+            self.unsettle(flag, ARM_FPU_MACROS, true);
+        }
+    }
+}
+
+fn chooses_cpu(flag: &str) -> bool {
+    ["-march=", "-mcpu=", "-mmcu="].iter().any(|prefix| flag.starts_with(prefix))
+}
+
+pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Predefined {
     let row = Row::nearest(target);
     let mut text = String::with_capacity(1 << 15);
-    let mut unsettled = Vec::new();
     if target.compiler == Compiler::Msvc {
         msvc(target, flags, &mut text);
-        return (text, unsettled);
+        return Predefined { text, unsettled: Vec::new() };
     }
     text.extend(row.macros());
     if !target.platform.checked {
@@ -68,21 +136,14 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> (Stri
             text.push_str("#define __STDC_VERSION__ 202311L\n");
         }
     }
-    for flag in effective(&flags.others) {
-        let mut sections = labelled(&by_flag, flag).peekable();
-        if sections.peek().is_some() {
-            text.extend(sections);
-        } else if ["-march=", "-mcpu=", "-mfpu=", "-mmcu="].iter().any(|prefix| flag.starts_with(prefix)) {
-            unsettled.extend(CPU_MACROS.iter().map(|&prefix| (flag.to_owned(), prefix.to_owned())));
-        } else if let Some(feature) = flag.strip_prefix("-m").filter(|feature| !feature.starts_with("no-")) {
-            unsettled
-                .push((flag.to_owned(), format!("__{}__", feature.to_uppercase().replace(['.', '-'], "_"))));
-        }
+    let mut predefined = Predefined { text, unsettled: Vec::new() };
+    if !flags.others.is_empty() {
+        predefined.apply_flags(target.platform.cpu(), &flags.others, &by_flag);
     }
-    (text, unsettled)
+    predefined
 }
 
-/// The flags that no later flag overrides, a choice of CPU first, since single features refine it.
+/// The flags that no later flag overrides, each after those that it refines: a CPU, features, an FPU.
 fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
     fn subject(flag: &str) -> String {
         let subject = flag
@@ -107,7 +168,7 @@ fn effective<'f>(flags: &[&'f str]) -> Vec<&'f str> {
         .filter(|flag| ["-m", "-f", "-O", "-p", "-u"].iter().any(|prefix| flag.starts_with(prefix)));
     let mut kept: Vec<&str> = relevant.copied().filter(|flag| seen.insert(subject(flag))).collect();
     kept.reverse();
-    kept.sort_by_key(|flag| !flag.starts_with("-march=") && !flag.starts_with("-mcpu="));
+    kept.sort_by_key(|flag| (!chooses_cpu(flag), flag.starts_with("-mfpu=")));
     kept
 }
 

@@ -3,13 +3,18 @@
 
 /* This name tells glibc and newlib that the compiler's header has been read. */
 #define _GCC_LIMITS_H_
-#if (__STDC_HOSTED__ || !defined __clang__) && __has_include_next(<limits.h>)
+/* GCC's goes on to the library's whether hosted or not, unless it was built for no system. */
+#if defined __GNUC__ && !defined __clang__
+#if (defined __unix__ || defined _WIN32) && __has_include_next(<limits.h>)
+#include_next <limits.h>
+#endif
+#elif __STDC_HOSTED__ && __has_include_next(<limits.h>)
 #include_next <limits.h>
 #endif
 
 #define CHAR_BIT __CHAR_BIT__
 #ifndef MB_LEN_MAX
-#if __STDC_HOSTED__ == 0
+#if __STDC_HOSTED__ == 0 || defined __GNUC__ && !defined __clang__ && !defined __unix__ && !defined _WIN32
 #define MB_LEN_MAX 1
 #endif
 #endif

@@ -1,0 +1,130 @@
+//! No number that the input does not settle; and the sound records still printed.
+
+use crate::{LINUX, show, show_with};
+
+const SOUND: &str = "struct sound { char c; int i; };";
+
+/// Source that leaves `t` unsettled, and part of the message that says why.
+const UNSETTLED: &[(&str, &str)] = &[
+    ("struct t { char c; int i; } PACKED_END x;", "unknown word 'PACKED_END'"),
+    ("struct t { char c; int i; } __packed;", "unknown word '__packed'"),
+    ("struct t { char c; } ALIGN(N);", "unknown word 'ALIGN'"),
+    ("struct t { char c; int i; } _attribute_((packed));", "write '__attribute__'"),
+    ("typedef struct { char c; int i; } PACKED t;", "unknown word 'PACKED'"),
+    ("typedef struct { char c; int i; } t PACKED;", "unknown word 'PACKED'"),
+    ("typedef struct { char c; } ALIGNED(8) t;", "unknown word 'ALIGNED'"),
+    ("struct PACKED t { char c; int i; };", "unknown word 'PACKED'"),
+    ("struct ALIGNED(N) t { char c; };", "unknown word 'ALIGNED'"),
+    ("PACKED struct t { char c; int i; };", "unknown word 'PACKED'"),
+    ("PACK(struct t { char c; int i; });", "unknown word 'PACK'"),
+    (
+        "PACK_BEGIN struct first { char c; }; struct t { char c; int i; }; PACK_END;",
+        "unknown word 'PACK_BEGIN'",
+    ),
+    ("__declspec(align(8)) struct t { char c; };", "lacks Microsoft's extensions"),
+    ("enum e { A } SMALL x; struct t { enum e e; };", "unknown word 'SMALL'"),
+    ("struct t { char c ALIGNED; };", "unknown word 'ALIGNED'"),
+    ("struct t { OBJECT_HEAD int i; };", "unknown word 'OBJECT_HEAD'"),
+    ("struct t { MEMBERS; int i; };", "unknown type 'MEMBERS'"),
+    ("struct t { LIST_ENTRY(t) link; };", "unknown word 'LIST_ENTRY'"),
+    ("struct t { char FAR *p; };", "expected ';'"),
+    ("struct t { foo_t value; };", "unknown type 'foo_t'"),
+    ("struct t { uint8_t value; };", "<stdint.h> declares it"),
+    ("struct node { int i; }; struct t { node value; };", "'struct node'"),
+    ("typedef foo_t pair[2]; struct t { pair value; };", "unknown type 'foo_t'"),
+    ("struct t { char bytes[N]; };", "unknown name 'N'"),
+    ("struct t { int bits : W; };", "unknown name 'W'"),
+    ("struct t { char c __attribute__((aligned(A))); };", "unknown name 'A'"),
+    ("enum e { A = LIMIT }; struct t { enum e e; };", "unknown name 'LIMIT'"),
+    ("struct t { struct later value; }; struct later { int i; };", "'struct later' is incomplete"),
+    ("void f(int n) { struct t { char bytes[n]; }; }", "not a constant"),
+    ("struct t { char bytes[1 / 0]; };", "division by zero"),
+    ("struct t { char bytes[-1]; };", "cannot have -1 elements"),
+    ("struct t { char bytes[1ull << 40][1ull << 40]; };", "larger than"),
+    ("struct t { int bits : 33; };", "33 bits wide"),
+    ("struct t { float bits : 3; };", "must be an integer"),
+    ("struct t { int a; union { char a; }; };", "two members named 'a'"),
+    ("struct t { int rest[]; int after; };", "must come last"),
+    ("struct t { char c; } __attribute__((aligned(3)));", "power of two"),
+    ("struct t { _BitInt(7) b; };", "has no _BitInt"),
+    (
+        "struct __attribute__((scalar_storage_order(\"big-endian\"))) t { int bits : 3; };",
+        "scalar_storage_order",
+    ),
+    ("struct t { int a\n int b; };", "';' is missing"),
+    ("struct t { int a; }", "';' is missing"),
+    ("struct t { int a\u{FF1B} };", "write ';'"),
+    ("#define F(a, b) a\nstruct t { char c[F(1)]; };", "takes 2 arguments"),
+];
+
+#[test]
+fn an_unsettled_record_spoils_its_holders_and_nothing_else() {
+    for (source, cause) in UNSETTLED {
+        let run = show(LINUX, format!("{source}\n{SOUND}")).fails_with(cause);
+        assert!(run.names("unresolved").contains(&"t".to_owned()), "{source}: {}", run.stdout);
+        assert!(!run.names("records").contains(&"t".to_owned()), "{source}");
+        assert_eq!(run.layout("sound"), "8/4: 0 4", "{source}");
+    }
+    let run = show(
+        LINUX,
+        "struct t { foo_t value; }; struct holds { struct t t[2]; }; struct points { struct t *t; foo_t *(*f)(bar_t); };",
+    );
+    assert_eq!(run.names("unresolved"), ["t", "holds"]);
+    assert_eq!(run.layout("points"), "16/8: 0 8");
+}
+
+#[test]
+fn what_could_have_done_anything_spoils_all_that_follows() {
+    for (line, cause) in [
+        ("#include \"absent.h\"", "-I DIR"),
+        ("#program pack(1)", "write '#pragma'"),
+        ("#if VERSION(2)\n#endif", "'VERSION' is used as a macro"),
+        ("#if 1", "no #endif"),
+        ("#endif", "no #if"),
+    ] {
+        let run = show(LINUX, format!("{SOUND}\n{line}\nstruct t {{ int i; }};")).fails_with(cause);
+        assert_eq!(
+            (run.names("records"), run.names("unresolved")),
+            (vec!["sound".to_owned()], vec!["t".to_owned()]),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn errors_that_change_no_layout_leave_the_records() {
+    for (line, cause) in [
+        ("_Static_assert(sizeof(struct sound) == 5, \"five bytes\");", "static assertion failed: five bytes"),
+        ("#error not this way", "#error not this way"),
+        ("API int f(void);", "unknown word 'API'"),
+        ("/* open", "never closed"),
+    ] {
+        assert_eq!(show(LINUX, format!("{SOUND}\n{line}")).fails_with(cause).layout("sound"), "8/4: 0 4");
+    }
+}
+
+#[test]
+fn an_unknown_type_is_no_error_unless_it_costs_a_selected_record() {
+    let source = format!("struct t {{ foo_t value; }}; bar_t f(baz_t); {SOUND}");
+    let run = show_with(LINUX, source, &["--type", "sound"]).succeeds();
+    assert!(run.stderr.contains("warning: unknown type 'foo_t'"));
+}
+
+#[test]
+fn what_the_compiler_ignores_gives_its_layout_and_a_warning() {
+    for (source, warning) in [
+        ("struct t { char c; int i; } __attribute__((alligned(16)));", "did you mean 'aligned'"),
+        ("#pragma pack(3)\nstruct t { char c; int i; };", "ignores this #pragma pack"),
+        ("#define ONE 1\n#pragma pack(ONE)\nstruct t { char c; int i; };", "GCC expands no macros"),
+    ] {
+        let run = show(LINUX, source).succeeds();
+        assert_eq!(run.layout("t"), "8/4: 0 4");
+        assert!(run.stderr.contains(warning), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_message_has_its_file_line_and_caret() {
+    let run = show(LINUX, "struct t {\n    char 名字; foo_t value;\n};");
+    snapbox::assert_data_eq!(run.stderr, snapbox::file!["snapshots/unknown-type.txt"].raw());
+}
