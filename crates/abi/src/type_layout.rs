@@ -157,8 +157,8 @@ impl Target {
 
     pub fn va_list(&self) -> TypeLayout {
         match self.abi.va_list_size {
-            size if size == self.abi.pointer_size => self.pointer(),
-            size => {
+            None => self.pointer(),
+            Some(size) => {
                 let align = self.pointer().align.min(self.abi.default_pack.unwrap_or(u32::MAX));
                 TypeLayout::new(size.into(), align, Mode::Block)
             }
@@ -170,10 +170,13 @@ impl Target {
         TypeLayout { size: part.size * 2, mode, scalar_size: 0, ..part }
     }
 
-    /// `None` where the compiler has no `_BitInt`.
+    /// `None` where the compiler has no `_BitInt`, as GCC had none before 14.
     pub fn bit_int(&self, bits: u32) -> Option<TypeLayout> {
-        let most = self.abi.bit_int_align;
+        let most = if self.is_gcc() && self.version.major < 14 { 0 } else { self.abi.bit_int_align };
         let bytes = bits.div_ceil(8);
+        if most != 0 && self.is_gcc() && bits <= 64 {
+            return self.integer_of_size(bytes.next_power_of_two(), true).map(|integer| self.scalar(integer));
+        }
         let align = bytes.next_power_of_two().min(most);
         (most != 0).then(|| TypeLayout::new(bytes.next_multiple_of(align).into(), align, Mode::Integer))
     }

@@ -41,7 +41,7 @@ impl RealCompiler {
         let command = match target.compiler {
             _ if !platform.checked => return None,
             Compiler::Msvc => return None,
-            Compiler::Clang => format!("{CLANG} --target={}", platform.triple),
+            Compiler::Clang => format!("clang-{} --target={}", target.version.major, platform.triple),
             Compiler::Gcc => (GCC.iter().find(|(triple, _)| *triple == platform.triple))
                 .map_or_else(|| format!("{}-gcc", platform.gnu_name), |(_, command)| (*command).to_owned()),
         };

@@ -1,5 +1,6 @@
 //! The lab's commands.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command as Process;
 
@@ -64,8 +65,8 @@ fn main() -> Result<()> {
             };
             ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
             if print {
-                print!("{}", random::records(compilers[0].target, seed, count));
-                return Ok(());
+                return Ok(std::io::stdout()
+                    .write_all(random::records(compilers[0].target, seed, count).as_bytes())?);
             }
             let results = compilers.par_iter().map(|compiler| random::check(compiler, &flags, seed, count));
             println!("{} records agree", check::all_pass(results.collect())?);

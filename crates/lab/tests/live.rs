@@ -66,10 +66,12 @@ fn random_records_under_flags() -> Result<()> {
         "-fpack-struct=8",
         "-fms-extensions",
     ];
-    let x86 =
-        ["-mms-bitfields", "-mavx2", "-mavx512f", "-mlong-double-64", "-mlong-double-128", "-std=gnu99"];
+    let x86 = ["-mms-bitfields", "-mavx2", "-mavx512f", "-std=c11"];
     let cases = [
-        ("x86_64-linux-gnu", [&common[..], &x86, &["-m32"]].concat()),
+        (
+            "x86_64-linux-gnu",
+            [&common[..], &x86, &["-m32", "-mlong-double-64", "-mlong-double-128"]].concat(),
+        ),
         ("i686-linux-gnu", [&x86[..], &["-malign-double", "-msse2"]].concat()),
         ("arm-none-eabi", [&common[..], &["-fno-short-enums"]].concat()),
         ("i686-w64-mingw32", vec!["-mno-ms-bitfields", "-fpack-struct=4"]),

@@ -165,7 +165,11 @@ pub fn character(text: &[u8], target: &Target) -> Option<(i128, Scalar)> {
     let width = |scalar| Width { bits: 8 * target.scalar_size(scalar), signed: target.is_signed(scalar) };
     let unit = unit_type(text, target).or(text.starts_with(b"u8").then_some(Scalar::UnsignedChar));
     let mut units = Vec::new();
-    push_units(text, unit.map_or(1, |unit| target.scalar_size(unit)), &mut units);
+    push_units(
+        text,
+        if text.starts_with(b"U") { 4 } else { unit.map_or(1, |unit| target.scalar_size(unit)) },
+        &mut units,
+    );
     let last = i128::from(*units.last()?);
     Some(match (unit, units.len()) {
         // Clang holds every character constant in an `int`, even where that has 16 bits.

@@ -106,10 +106,10 @@ impl Target {
             return placement.align;
         }
         // Clang starts from the declaration, and keeps what the member's offset in its record can promise.
-        let declared = match member.aligned {
-            aligned if member.packed || spec.packed => aligned.unwrap_or(1),
-            aligned => member.layout.preferred_align.max(aligned.unwrap_or(1)),
-        };
-        declared.min(1 << (placement.bit_offset / 8 | u64::from(record.align)).trailing_zeros())
+        if member.packed || spec.packed {
+            return member.aligned.unwrap_or(1);
+        }
+        let declared = member.layout.preferred_align.max(member.aligned.unwrap_or(1));
+        declared.min(1 << ((placement.bit_offset / 8) | u64::from(record.align)).trailing_zeros())
     }
 }

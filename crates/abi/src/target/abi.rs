@@ -76,7 +76,8 @@ pub struct Abi {
     pub atomic_size: u32,
     /// The most that a `_BitInt` aligns to; zero where there is none.
     pub bit_int_align: u32,
-    pub va_list_size: u32,
+    /// The size of the record that `va_list` is; `None` where it is a pointer.
+    pub va_list_size: Option<u32>,
     pub char_is_signed: bool,
     pub wchar: Scalar,
     pub char32: Scalar,

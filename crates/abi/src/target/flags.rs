@@ -126,14 +126,15 @@ impl Target {
                 }
             }
             "-mno-align-double" if gcc && cpu == "i686" => abi.scalar_align = 4,
-            "-mlong-double-64" => {
-                (abi.long_double_size, abi.long_double_align) =
-                    (8, if gcc && x86 { abi.scalar_align } else { 8 })
+            "-mlong-double-64" | "-mlong-double-80" | "-mlong-double-128" | "-m128bit-long-double" => {
+                let size = if flag == "-mlong-double-64" { 8 } else { 16 };
+                let is_default = cpu == "i686" && flag == "-mlong-double-80" && row.long_double_size == 12;
+                match abi.pointer_size {
+                    _ if is_default => {}
+                    8 => (abi.long_double_size, abi.long_double_align) = (size, size.min(abi.wide_align)),
+                    _ => return Err(self.unsupported(flag)),
+                }
             }
-            "-mlong-double-128" | "-m128bit-long-double" if x86 => {
-                (abi.long_double_size, abi.long_double_align) = (16, 16)
-            }
-            "-mlong-double-80" if x86 && abi.microsoft => return Err(self.unsupported(flag)),
             "-mabi=aapcs" if arm && gcc => abi.short_enums = true,
             "-mabi=aapcs-linux" if arm => abi.short_enums = false,
             "-mabi=aapcs" if arm && abi.bitfield_type_matters => {}

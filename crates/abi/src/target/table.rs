@@ -116,14 +116,14 @@ const PLATFORMS: &[Platform] = {
         row("i686-linux-android", Bionic, "i686-linux-android", 64, &[(Clang, I686_ANDROID)]),
 
         cortex("arm-none-eabi", 32, ARM_BARE),
-        cortex("arm-none-eabihf", 32, ARM_BARE),
-        cortex("thumbv6m-none-eabi", 0, &[(Gcc, ARM_BARE_GCC), (Clang, Abi { atomic_size: 4, ..ARM_BARE_CLANG })]),
+        cortex("arm-none-eabihf", 32, &[(Gcc, ARM_BARE_GCC), (Clang, ARM_CLANG)]),
+        cortex("thumbv6m-none-eabi", 0, CORTEX_M),
         cortex("thumbv7m-none-eabi", 0, CORTEX_M),
         cortex("thumbv7em-none-eabi", 32, CORTEX_M),
-        cortex("thumbv7em-none-eabihf", 32, CORTEX_M),
+        cortex("thumbv7em-none-eabihf", 32, CORTEX_M_FPU),
         cortex("thumbv8m.base-none-eabi", 0, CORTEX_M),
         cortex("thumbv8m.main-none-eabi", 32, CORTEX_M),
-        cortex("thumbv8m.main-none-eabihf", 32, CORTEX_M),
+        cortex("thumbv8m.main-none-eabihf", 32, CORTEX_M_FPU),
         row("aarch64-none-elf", Unsettled, "aarch64-none-elf", 64, &[(Clang, AARCH64_CLANG)]),
         row("x86_64-unknown-none", Unsettled, "", 64, &[(Clang, X86_64_BARE)]),
         row("riscv64-unknown-none-elf", Unsettled, "riscv64-unknown-elf", 64, &[(Clang, RISCV64_CLANG)]),
@@ -155,6 +155,8 @@ const ARM_BARE: &[(Compiler, Abi)] = &[(Gcc, ARM_BARE_GCC), (Clang, ARM_BARE_CLA
 const CORTEX_M: &[(Compiler, Abi)] =
     &[(Gcc, ARM_BARE_GCC), (Clang, Abi { atomic_size: 4, ..ARM_BARE_CLANG })];
 
+const CORTEX_M_FPU: &[(Compiler, Abi)] = &[(Gcc, ARM_BARE_GCC), (Clang, Abi { atomic_size: 4, ..ARM_CLANG })];
+
 /// No cap on an alignment.
 const ANY: u32 = 1 << 28;
 
@@ -182,7 +184,7 @@ const LP64_GCC: Abi = Abi {
     short_vectors: true,
     atomic_size: 16,
     bit_int_align: 0,
-    va_list_size: 8,
+    va_list_size: None,
     char_is_signed: true,
     wchar: Scalar::Int,
     char32: Scalar::UnsignedInt,
@@ -204,14 +206,7 @@ const ILP32_GCC: Abi = Abi { biggest_align: 8, wide_align: 8, extras: Extras::FL
 const ILP32_CLANG: Abi = Abi { atomic_size: 8, extras: ALL_CLANG, ..ilp32(LP64_CLANG) };
 
 const fn ilp32(abi: Abi) -> Abi {
-    Abi {
-        pointer_size: 4,
-        word_size: 4,
-        long_size: 4,
-        va_list_size: 4,
-        size_t: Scalar::UnsignedInt,
-        ..short_long_double(abi)
-    }
+    Abi { pointer_size: 4, word_size: 4, long_size: 4, size_t: Scalar::UnsignedInt, ..short_long_double(abi) }
 }
 
 const fn short_long_double(abi: Abi) -> Abi {
@@ -248,6 +243,7 @@ const fn aapcs(abi: Abi) -> Abi {
         unnamed_bitfields_align: true,
         biggest_align: align,
         vector_align: align,
+        va_list_size: Some(if abi.pointer_size == 8 { 32 } else { 4 }),
         ..abi
     }
 }
@@ -258,7 +254,7 @@ const fn mingw32(abi: Abi) -> Abi {
         long_size: 4,
         wchar: Scalar::UnsignedShort,
         ms_bitfields: true,
-        va_list_size: abi.pointer_size,
+        va_list_size: None,
         ..abi
     }
 }
@@ -288,8 +284,10 @@ const fn imitation(msvc: Abi, clang: Abi) -> Abi {
     }
 }
 
-const X86_64_GCC: Abi = adding(X86_GCC.with(Extras::FLOAT16), Abi { va_list_size: 24, ..LP64_GCC });
-const X86_64_BARE: Abi = adding(HALVES.with(Extras::POINTER_SIZES), Abi { va_list_size: 24, ..LP64_CLANG });
+const X86_64_GCC: Abi =
+    adding(X86_GCC.with(Extras::FLOAT16), Abi { va_list_size: Some(24), bit_int_align: 8, ..LP64_GCC });
+const X86_64_BARE: Abi =
+    adding(HALVES.with(Extras::POINTER_SIZES), Abi { va_list_size: Some(24), ..LP64_CLANG });
 const X86_64_CLANG: Abi = adding(Extras::FLOAT128, X86_64_BARE);
 const X86_64_APPLE: Abi = Abi { vector_align: 16, ..X86_64_BARE };
 const X86_64_MSVC: Abi = msvc(mingw64(X86_64_CLANG));
@@ -299,18 +297,19 @@ const I686_GCC: Abi = Abi {
     wide_align: 16,
     biggest_align: 16,
     short_vectors: false,
+    bit_int_align: 4,
     extras: X86_GCC,
     ..i386(ILP32_GCC)
 };
 const I686_CLANG: Abi =
     adding(Extras::FLOAT128.with(Extras::POINTER_SIZES), Abi { bit_int_align: 4, ..i386(ILP32_CLANG) });
 const I686_ANDROID: Abi = adding(HALVES, Abi { long_double_size: 8, ..I686_CLANG });
-const I686_MINGW_GCC: Abi = mingw32(I686_GCC);
+const I686_MINGW_GCC: Abi = Abi { bit_int_align: 0, ..mingw32(I686_GCC) };
 const I686_MINGW_CLANG: Abi = Abi { bit_int_align: 8, ..mingw32(I686_CLANG) };
 const I686_MSVC: Abi = msvc(I686_MINGW_CLANG);
 
-const AARCH64_GCC: Abi = adding(HALVES.with(Extras::FP16), Abi { va_list_size: 32, ..aapcs(LP64_GCC) });
-const AARCH64_CLANG: Abi = adding(HALVES, Abi { va_list_size: 32, bit_int_align: 16, ..aapcs(LP64_CLANG) });
+const AARCH64_GCC: Abi = adding(HALVES.with(Extras::FP16), aapcs(LP64_GCC));
+const AARCH64_CLANG: Abi = adding(HALVES, Abi { bit_int_align: 16, ..aapcs(LP64_CLANG) });
 const AARCH64_MSVC: Abi = Abi { default_pack: Some(8), greatest_pack: 16, ..msvc(mingw64(AARCH64_CLANG)) };
 const ARM64_APPLE: Abi =
     adding(HALVES, Abi { vector_align: 16, bit_int_align: 16, ..short_long_double(LP64_CLANG) });
@@ -342,8 +341,8 @@ const M68K_GCC: Abi = Abi {
 const M68K_CLANG: Abi = Abi { atomic_size: 0, bit_int_align: 0, ..big(ILP32_CLANG) };
 
 const SH4_GCC: Abi =
-    Abi { wchar: Scalar::Long, va_list_size: 20, strict_align: true, ..capped(4, ILP32_GCC) };
-const ALPHA_GCC: Abi = Abi { va_list_size: 16, strict_align: true, ..LP64_GCC };
+    Abi { wchar: Scalar::Long, va_list_size: Some(20), strict_align: true, ..capped(4, ILP32_GCC) };
+const ALPHA_GCC: Abi = Abi { va_list_size: Some(16), strict_align: true, ..LP64_GCC };
 const IA64_GCC: Abi = adding(Extras::FLOAT80, Abi { strict_align: true, ..LP64_GCC });
 
 const POWER_BIG_GCC: Abi = Abi {
@@ -359,9 +358,11 @@ const POWER_GCC: Abi = adding(QUAD_GCC.with(Extras::ALTIVEC), little(POWER_BIG_G
 const POWER_CLANG: Abi =
     adding(Extras::IBM128.with(Extras::ALTIVEC), Abi { char_is_signed: false, ..LP64_CLANG });
 
-const S390X_GCC: Abi =
-    adding(Extras::DECIMAL, Abi { char_is_signed: false, va_list_size: 32, ..capped(8, big(LP64_GCC)) });
-const S390X_CLANG: Abi = Abi { char_is_signed: false, va_list_size: 32, ..capped(8, big(LP64_CLANG)) };
+const S390X_GCC: Abi = adding(
+    Extras::DECIMAL,
+    Abi { char_is_signed: false, va_list_size: Some(32), ..capped(8, big(LP64_GCC)) },
+);
+const S390X_CLANG: Abi = Abi { char_is_signed: false, va_list_size: Some(32), ..capped(8, big(LP64_CLANG)) };
 
 const RISCV64_GCC: Abi = Abi { char_is_signed: false, strict_align: true, ..LP64_GCC };
 const RISCV64_CLANG: Abi = adding(HALVES, Abi { char_is_signed: false, ..LP64_CLANG });
@@ -378,14 +379,7 @@ const fn riscv32(abi: Abi) -> Abi {
 }
 
 const fn sixteen_bit(align: u32, abi: Abi) -> Abi {
-    Abi {
-        pointer_size: 2,
-        word_size: 2,
-        int_size: 2,
-        char32: Scalar::UnsignedLong,
-        va_list_size: 2,
-        ..capped(align, abi)
-    }
+    Abi { pointer_size: 2, word_size: 2, int_size: 2, char32: Scalar::UnsignedLong, ..capped(align, abi) }
 }
 
 const AVR_GCC: Abi = Abi {

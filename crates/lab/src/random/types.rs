@@ -59,6 +59,10 @@ pub fn scalars(target: &Target) -> Vec<Known> {
         scalar("long double", Kind::LongDouble),
         scalar("__builtin_va_list", Kind::Array),
     ]);
+    // Under Clang's `-malign-double` its 12 bytes align to 8.
+    for ty in all.iter_mut().filter(|ty| ty.kind == Kind::LongDouble) {
+        ty.in_arrays = target.allows_array_of(target.scalar(Scalar::LongDouble));
+    }
     for optional in super::OPTIONAL_SCALARS.iter().filter(|&&optional| target.has_scalar(optional)) {
         let name = super::spelling(*optional, target);
         all.push(scalar(name, if *optional == Scalar::Int128 { INTEGER } else { Kind::Other }));

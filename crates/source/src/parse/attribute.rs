@@ -306,7 +306,8 @@ impl Parser<'_> {
             }
             // x86 has address spaces 270 to 272 for pointers of another width.
             b"address_space" if clang => {
-                if !matches!(self.parenthesised(Self::constant)?, Ok(..270 | 273..)) {
+                let space = self.parenthesised(Self::constant)?;
+                if !matches!(space, Ok(..270 | 273..)) {
                     self.unmodelled(word, into);
                 }
             }

@@ -228,11 +228,8 @@ impl<'a> Preprocessor<'a> {
         let nothing = given == 1 && self.expansion.arguments[call.first_argument].raw.is_empty();
         let forgiving = self.toolchain.target.abi.microsoft;
         call.omits_rest = call.body.variadic && (given < wanted || nothing && self.toolchain.dialect.gnu);
-        if !forgiving
-            && given != wanted
-            && !(nothing && wanted == 0)
-            && !(call.body.variadic && given + 1 == wanted)
-        {
+        let suits = given == wanted || nothing && wanted == 0 || call.body.variadic && given + 1 == wanted;
+        if !suits && !forgiving {
             return Err(format!("takes {wanted} arguments, but is given {given}"));
         }
         self.expansion.arguments.extend((given..wanted).map(|_| Argument { raw: 0..0, expanded: None }));
