@@ -10,6 +10,6 @@ mod type_layout;
 pub use place::{BitFieldRules, Member, Placement, RecordSpec, TooLarge, place};
 pub use scalar::Scalar;
 pub use target::{
-    Abi, AbiFlagError, Compiler, Endian, Extras, Libc, Platform, Target, TargetError, Version, platforms,
+    Abi, AbiFlagError, Compiler, Extras, Libc, Platform, Target, TargetError, Version, platforms,
 };
 pub use type_layout::{MAX_OBJECT_SIZE, TypeLayout};

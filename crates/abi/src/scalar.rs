@@ -1,5 +1,5 @@
 /// C's arithmetic types. The integers come first, by rank, each signed type before its unsigned twin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Scalar {
     Bool,
     Char,

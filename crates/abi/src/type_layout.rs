@@ -195,7 +195,7 @@ impl Target {
     /// GCC on i386 aligns no integer- or double-like member beyond 4, unless an attribute asks for more.
     pub(crate) fn with_member_cap(&self, mut layout: TypeLayout) -> TypeLayout {
         let capped = matches!(layout.mode, Mode::Integer | Mode::Double) && !layout.explicit;
-        if capped && self.is_gcc() && self.abi.prefers_natural_align {
+        if capped && self.is_gcc() && self.abi.prefers_natural_align && self.abi.scalar_align == 4 {
             layout.align = layout.align.min(self.abi.scalar_align);
         }
         layout

@@ -66,7 +66,7 @@ fn main() -> Result<()> {
             ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
             if print {
                 return Ok(std::io::stdout()
-                    .write_all(random::records(compilers[0].target, seed, count).as_bytes())?);
+                    .write_all(random::records(compilers[0].target, &flags, seed, count).as_bytes())?);
             }
             let results = compilers.par_iter().map(|compiler| random::check(compiler, &flags, seed, count));
             println!("{} records agree", check::all_pass(results.collect())?);

@@ -28,6 +28,10 @@ fn nameable(layouts: &Layouts) -> impl Iterator<Item = (&str, &Record)> {
     layouts.records().filter_map(|record| Some((record.spelling.as_deref()?, record)))
 }
 
+fn members<'a>(layouts: &'a Layouts, record: &'a Record) -> Vec<(u64, &'a Field)> {
+    layouts.members(record).map(|member| (member.bit_offset, member.field)).collect()
+}
+
 fn member_name(field: &Field) -> &str {
     field.name.as_deref().unwrap_or_default()
 }
@@ -35,8 +39,7 @@ fn member_name(field: &Field) -> &str {
 /// padmap's answer, a line for each record.
 pub fn computed(layouts: &Layouts) -> Vec<String> {
     let describe = |(name, record): (&str, &Record)| {
-        let members = layouts
-            .members(record)
+        let members = self::members(layouts, record)
             .into_iter()
             .map(|(offset, field)| (member_name(field), offset, field.bit_size));
         line(name, record.size, record.align.into(), members)
@@ -68,7 +71,7 @@ pub fn measured(
         let numbers = next_block()?;
         let (size, align) = (number(numbers, 1), number(numbers, 2));
         let mut members = Vec::new();
-        for (index, (_, field)) in layouts.members(record).into_iter().enumerate() {
+        for (index, (_, field)) in self::members(layouts, record).into_iter().enumerate() {
             let (mut offset, mut bits) =
                 (8 * number(numbers, 3 + 2 * index), 8 * number(numbers, 4 + 2 * index));
             if field.bitfield {
@@ -97,7 +100,7 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
     let mut text = String::from("\n\n");
     // A header may go on to define a macro with a member's name.
     let members = nameable(layouts)
-        .flat_map(|(_, record)| layouts.members(record))
+        .flat_map(|(_, record)| self::members(layouts, record))
         .map(|(_, field)| member_name(field));
     let in_names = nameable(layouts)
         .flat_map(|(name, _)| name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'));
@@ -121,10 +124,16 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
         text,
         "unsigned char padmap_0[] = {{ PADMAP_ID(0), PADMAP_N(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) }};"
     )?;
+    // C++ converts no integer to an enum unasked.
+    writeln!(
+        text,
+        "#ifdef __cplusplus\n#undef _Alignof\n#define _Alignof alignof\n#define PADMAP_ONES(T, m) (decltype(((T *)0)->m))-1"
+    )?;
+    writeln!(text, "#else\n#define PADMAP_ONES(T, m) -1\n#endif")?;
     let mut id = 0;
     for (name, record) in nameable(layouts) {
         id += 1;
-        let members = layouts.members(record);
+        let members = self::members(layouts, record);
         // A `__typeof__` may carry its variable's or member's qualifiers, but not their alignment.
         write!(
             text,
@@ -148,7 +157,7 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
                 format!("PADMAP_ID({id}), PADMAP_N(__builtin_offsetof(struct padmap_{id}, padmap_value))");
             writeln!(
                 text,
-                "struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ .{} = -1 }} }};",
+                "struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ .{0} = PADMAP_ONES({name}, {0}) }} }};",
                 member_name(field)
             )?;
         }

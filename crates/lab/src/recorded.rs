@@ -50,7 +50,7 @@ pub fn cases(target: Target) -> Result<Vec<Case>> {
     }
     cases.push(Case {
         name: "random".to_owned(),
-        source: random::records(target, SEED, RANDOM_RECORDS).into_bytes(),
+        source: random::records(target, &[], SEED, RANDOM_RECORDS).into_bytes(),
         flags: Vec::new(),
     });
     Ok(cases)

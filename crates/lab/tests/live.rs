@@ -172,3 +172,80 @@ fn c_libraries_are_found_with_no_flag() -> Result<()> {
     };
     check::all_pass(jobs.par_iter().map(check).collect()).map(drop)
 }
+
+#[test]
+fn random_plain_structs_in_cpp() -> Result<()> {
+    let gcc = ["x86_64-linux-gnu", "i686-linux-gnu", "x86_64-w64-mingw32", "arm-none-eabi"];
+    let clang = [
+        "x86_64-linux-gnu:clang",
+        "x86_64-pc-windows-msvc:clang",
+        "i686-pc-windows-msvc:clang",
+        "armv7-apple-ios",
+    ];
+    let targets = [gcc, clang].concat();
+    check::all_pass(
+        targets
+            .par_iter()
+            .map(|target| random::check(&RealCompiler::named(target)?, &words("-xc++"), 5, 1000))
+            .collect(),
+    )
+    .map(drop)
+}
+
+/// A header that is both C and C++, with each kind of record that the two name or size differently.
+const PINNED: &str = "
+    typedef struct packet { char kind; long long when; long count; unsigned on : 1; union { short id; char raw[3]; }; } packet_t;
+    struct outer { struct inner { char c; double d; } inner; struct { char c; void *p; } unnamed[2]; char rest[]; };
+    struct { char c; long double d; } variable;
+    struct empty {};
+    struct shadowed { struct { int value; } u; };
+    #define value u.value
+";
+
+fn assertions(targets: &[padmap::Target]) -> Result<String> {
+    let (layouts, _) = padmap::show_each(
+        vec![padmap::Input::text("pinned.h", PINNED)],
+        targets,
+        &padmap::Options::default(),
+    )?;
+    Ok(format!("{PINNED}{}", padmap::report::assertions(&layouts)?))
+}
+
+fn compiles(compiler: &RealCompiler, language: &str, source: &str) -> Result<Result<Vec<u8>, String>> {
+    compiler.try_run(&words(&format!("{language} -fsyntax-only -ffreestanding")), source.as_bytes())
+}
+
+#[test]
+fn assertions_hold_on_their_targets_and_fail_on_others() -> Result<()> {
+    let for_all =
+        assertions(&RealCompiler::all().iter().map(|compiler| compiler.target).collect::<Vec<_>>())?;
+    for_every_compiler(|compiler| {
+        let has_cpp = compiler.target.is_clang() || compiler.target.platform.cpu() == "x86_64";
+        for language in ["-xc -std=c11", "-xc++ -std=c++11"].into_iter().take(1 + usize::from(has_cpp)) {
+            for source in [&assertions(&[compiler.target])?, &for_all] {
+                compiles(compiler, language, source)?
+                    .map_err(|complaint| anyhow::anyhow!("{} {language}: {complaint}", compiler.target))?;
+            }
+        }
+        Ok(1)
+    })?;
+
+    let (i686, x86_64, avr) = ("i686-linux-gnu".parse()?, "x86_64-linux-gnu".parse()?, "avr-none".parse()?);
+    let other = RealCompiler::named("x86_64-linux-gnu")?;
+    for language in ["-xc -std=c11", "-xc++ -std=c++11"] {
+        ensure!(
+            compiles(&other, language, &assertions(&[i686])?)?
+                .is_err_and(|complaint| complaint.contains("static assertion failed"))
+        );
+        ensure!(
+            compiles(&other, language, &assertions(&[i686, avr])?)?
+                .is_err_and(|complaint| complaint.contains("no layouts are pinned"))
+        );
+        let changed = assertions(&[i686, x86_64])?.replacen("long count", "int count", 1);
+        ensure!(
+            compiles(&other, language, &changed)?
+                .is_err_and(|complaint| complaint.contains("static assertion failed"))
+        );
+    }
+    Ok(())
+}

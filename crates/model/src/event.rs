@@ -2,13 +2,48 @@
 
 use serde::Serialize;
 
+use crate::{Location, Text};
+
 /// One decision, about a member or (with no `member`) about the record as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Event {
     /// An index into the record's fields.
     pub member: Option<u32>,
-    #[serde(flatten)]
     pub step: Step,
+}
+
+/// Why a record lies as it does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Explanation {
+    /// In order. Offsets count from the start of this record.
+    pub reasons: Vec<Reason>,
+    /// The pack in force, in bytes, whether or not it changed anything.
+    pub pack: Option<(u32, Source)>,
+}
+
+impl Explanation {
+    /// The reasons for one field, or with `None` for the record as a whole.
+    pub fn of(&self, member: Option<usize>) -> &[Reason] {
+        let rank = |member: Option<usize>| member.unwrap_or(usize::MAX);
+        let rank_of = |reason: &Reason| rank(reason.event.member.map(|index| index as usize));
+        let start = self.reasons.partition_point(|reason| rank_of(reason) < rank(member));
+        &self.reasons[start..self.reasons.partition_point(|reason| rank_of(reason) <= rank(member))]
+    }
+}
+
+/// An event, with what in the input or on the command line led to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub event: Event,
+    pub source: Option<Source>,
+}
+
+/// A pragma, an attribute, a typedef or a flag, as it was written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Source {
+    pub text: Text,
+    /// `None` for a flag, or a compiler's default.
+    pub location: Option<Location>,
 }
 
 /// Alignments and unit sizes are in bytes.
@@ -58,6 +93,8 @@ pub enum Rule {
     Aligned,
     /// Microsoft rules: an explicit alignment inside the member's type outranks any pack.
     AlignedType,
+    /// The typedef that names the record is aligned, or `_Atomic`.
+    Typedef,
     /// The `packed` attribute.
     Packed,
     /// `#pragma pack`, or the flag that sets its default.
@@ -84,6 +121,6 @@ pub enum Gap {
     UnitEnds,
     /// The size becomes a multiple of the record's alignment.
     Tail { align: u32 },
-    /// Microsoft rules: a C record is never empty.
+    /// A record is never empty in C++, or under Microsoft's rules.
     NeverEmpty,
 }

@@ -6,8 +6,8 @@ mod record;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Excerpt, Location, Severity};
-pub use event::{Event, Gap, Rule, Step};
-pub use record::{Field, Layouts, Naming, Record, RecordId, RecordKind, Unresolved};
+pub use event::{Event, Explanation, Gap, Reason, Rule, Source, Step};
+pub use record::{Endian, Field, Layouts, Member, Naming, Record, RecordId, RecordKind, Unresolved, gaps};
 pub use suggest::near_names;
 
 /// A name or a type's spelling. Most are short enough to need no allocation.

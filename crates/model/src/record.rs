@@ -1,22 +1,44 @@
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::{Index, Range};
 
 use serde::Serialize;
 
-use crate::{Location, Text};
+use crate::{Explanation, Location, Text};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Endian {
+    #[default]
+    Little,
+    Big,
+}
+
+impl Endian {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Little => "little",
+            Self::Big => "big",
+        }
+    }
+}
 
 /// The records of one input on one target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layouts {
     /// The target, as `TRIPLE:COMPILER`.
     pub target: String,
-    /// In bytes.
+    pub endian: Endian,
+    /// The size of a pointer, in bytes.
+    pub word_size: u32,
+    /// In bytes; zero if the target has no cache.
     pub cache_line: u32,
     /// The listed records, and all that they hold by value.
     pub pool: Vec<Record>,
     /// The records that were asked for, in the order to show them.
     pub listed: Vec<RecordId>,
     pub unresolved: Vec<Unresolved>,
+    /// Members' names that are macros at the end of the input.
+    pub shadowed: BTreeSet<Text>,
 }
 
 impl Layouts {
@@ -37,28 +59,26 @@ impl Layouts {
         self.listed = listed;
     }
 
-    /// The record whose fields count as its holder's own, if `field` is an anonymous member.
-    pub fn anonymous(&self, field: &Field) -> Option<&Record> {
-        field.record.filter(|_| field.name.is_none()).map(|id| &self[id])
+    /// The fields of `record` and of its anonymous members, each of those before its own fields.
+    pub fn flattened<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Member<'a>> {
+        let (mut current, mut outer) = ((0, record, 0), Vec::new());
+        std::iter::from_fn(move || {
+            while current.2 == current.1.fields.len() {
+                current = outer.pop()?;
+            }
+            let (base, holder, index) = current;
+            let field = &holder.fields[index];
+            current.2 += 1;
+            if let Some((inner, _)) = self.opened(field, 0) {
+                outer.push(std::mem::replace(&mut current, (base + field.bit_offset, inner, 0)));
+            }
+            Some(Member { bit_offset: base + field.bit_offset, field, holder: (holder, index) })
+        })
     }
 
-    /// The named fields of `record` and of its anonymous members, each with its bit offset in `record`.
-    pub fn members<'a>(&'a self, record: &'a Record) -> Vec<(u64, &'a Field)> {
-        let mut members = Vec::with_capacity(record.fields.len());
-        let mut open = vec![(0, record.fields.iter())];
-        while let Some((base, fields)) = open.last_mut() {
-            let Some(field) = fields.next() else {
-                open.pop();
-                continue;
-            };
-            let bit_offset = *base + field.bit_offset;
-            match self.anonymous(field) {
-                Some(inner) => open.push((bit_offset, inner.fields.iter())),
-                None if field.name.is_some() => members.push((bit_offset, field)),
-                None => {}
-            }
-        }
-        members
+    /// The fields that C can name as members of `record`.
+    pub fn members<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Member<'a>> {
+        self.flattened(record).filter(|member| member.field.name.is_some())
     }
 
     /// Whether `record` comes to at most `most` fields with the records in it opened `depth` deep.
@@ -74,7 +94,10 @@ impl Layouts {
 
     /// The record to show inside `field` when named members open `depth` deep, and the depth left for it.
     pub fn opened(&self, field: &Field, depth: u32) -> Option<(&Record, u32)> {
-        Some((&self[field.record?], if field.name.is_none() { depth } else { depth.checked_sub(1)? }))
+        Some((
+            &self[field.record.filter(|_| !field.is_array)?],
+            if field.name.is_none() { depth } else { depth.checked_sub(1)? },
+        ))
     }
 
     /// Adds another input's records, but lists none again that a shared header has brought already.
@@ -82,6 +105,7 @@ impl Layouts {
         let shift = |id: RecordId, by: usize| RecordId(id.0 + by as u32);
         let before = self.pool.len();
         self.pool.extend(other.pool);
+        self.shadowed.extend(other.shadowed);
         for field in self.pool[before..].iter_mut().flat_map(|record| &mut record.fields) {
             field.record = field.record.map(|id| shift(id, before));
         }
@@ -116,23 +140,42 @@ impl Layouts {
     /// The bit ranges of `record` that no member covers, in order. Padding inside a named member is that
     /// member's own, and is not counted.
     pub fn padding(&self, record: &Record) -> Vec<Range<u64>> {
-        let mut members = self.members(record);
-        members.sort_by_key(|(bit_offset, _)| *bit_offset);
-        let mut gaps = Vec::new();
-        let mut end = 0;
-        let covered = members.iter().map(|(start, field)| (*start, field.bit_size));
-        for (start, bit_size) in covered.chain([(record.size * 8, 0)]) {
-            if start > end {
-                gaps.push(end..start);
-            }
-            end = end.max(start + bit_size);
-        }
-        gaps
+        gaps(self.members(record).map(|member| member.bits()).collect(), record.size * 8)
     }
 
     pub fn padding_bits(&self, record: &Record) -> u64 {
         self.padding(record).iter().map(|gap| gap.end - gap.start).sum()
     }
+}
+
+/// A field of a record or of one of its anonymous members.
+#[derive(Clone, Copy, Debug)]
+pub struct Member<'a> {
+    /// From the start of the outermost record.
+    pub bit_offset: u64,
+    pub field: &'a Field,
+    /// The record that declares it, and its index there.
+    pub holder: (&'a Record, usize),
+}
+
+impl Member<'_> {
+    pub fn bits(&self) -> Range<u64> {
+        self.bit_offset..self.bit_offset + self.field.bit_size
+    }
+}
+
+/// The ranges below `end` that none of `covered` touches, in order.
+pub fn gaps(mut covered: Vec<Range<u64>>, end: u64) -> Vec<Range<u64>> {
+    covered.sort_unstable_by_key(|range| range.start);
+    let mut gaps = Vec::new();
+    let mut reached = 0;
+    for range in covered.into_iter().chain(std::iter::once(end..end)) {
+        if range.start > reached {
+            gaps.push(reached..range.start);
+        }
+        reached = reached.max(range.end);
+    }
+    gaps
 }
 
 /// A record's place in [`Layouts::pool`].
@@ -185,6 +228,8 @@ pub struct Record {
     pub declares: Option<Text>,
     /// A type name that means this record at the end of the file, such as `struct S` or `__typeof__(v)`.
     pub spelling: Option<Text>,
+    /// The same in C++, where a record is a scope. `None` if it has no name there, or another layout.
+    pub cpp_spelling: Option<Text>,
     /// The function whose body holds the definition.
     pub function: Option<Text>,
     /// `sizeof`, in bytes.
@@ -193,9 +238,22 @@ pub struct Record {
     pub align: u32,
     pub fields: Vec<Field>,
     pub location: Option<Location>,
+    /// `None` unless it was asked for.
+    pub explanation: Option<Box<Explanation>>,
 }
 
 impl Record {
+    /// `struct S`, `struct {...} name_t` or `union {...} of Outer.member`.
+    pub fn title(&self) -> String {
+        let keyword = self.kind.keyword();
+        match (&self.name, self.naming, &self.declares) {
+            (Some(name), Naming::Tag, _) => [keyword, " ", name].concat(),
+            (Some(name), ..) => [keyword, " {...} ", name].concat(),
+            (None, _, Some(declares)) => [keyword, " {...} of ", declares].concat(),
+            (None, _, None) => [keyword, " {...}"].concat(),
+        }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.name.iter().chain(&self.aliases).map(Text::as_str)
     }
@@ -211,8 +269,11 @@ pub struct Field {
     pub bit_offset: u64,
     pub bit_size: u64,
     pub bitfield: bool,
-    /// The member's type, if that is a struct or union.
+    pub is_array: bool,
+    /// The struct or union that it is, or is an array of.
     pub record: Option<RecordId>,
+    /// Whether it is, or is an array of, numbers of several bytes, so that byte order matters to it.
+    pub is_multibyte: bool,
 }
 
 /// A record whose layout the input does not settle.

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use padmap_source::{MAX_FILE_SIZE, Source};
+use padmap_source::{Language, MAX_FILE_SIZE, Source};
 
 use crate::{Error, host};
 
@@ -23,8 +23,7 @@ impl Input {
         Self::Text { path: path.into(), bytes: source.into() }
     }
 
-    /// With `forces_c`, a file's extension is not looked at.
-    pub(crate) fn load(self, forces_c: bool) -> Result<Source, Error> {
+    pub(crate) fn load(self) -> Result<Source, Error> {
         let (path, bytes) = match self {
             Self::Text { path, bytes } => (path, Ok(bytes)),
             Self::Stdin => ("<stdin>".into(), read_capped(io::stdin().lock(), 0)),
@@ -35,11 +34,14 @@ impl Input {
         };
         match bytes {
             Err(cause) => Err(Error::Read { path, cause }),
-            Ok(bytes) => match binary_kind(&bytes).or_else(|| language(&path).filter(|_| !forces_c)) {
-                Some(kind) => Err(Error::NotC { path, kind }),
-                None => Ok(Source { path, bytes }),
-            },
+            Ok(bytes) if is_binary(&bytes) => Err(Error::Binary(path)),
+            Ok(bytes) => Ok(Source { path, bytes }),
         }
+    }
+
+    /// The same input, in a form that can be read many times.
+    pub(crate) fn in_memory(self) -> Result<Self, Error> {
+        self.load().map(|Source { path, bytes }| Self::Text { path, bytes })
     }
 }
 
@@ -53,18 +55,21 @@ fn read_capped(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     if length as u64 > MAX_FILE_SIZE { Err(host::too_large()) } else { Ok(bytes) }
 }
 
-fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
+fn is_binary(bytes: &[u8]) -> bool {
     let magics: [&[u8]; 5] =
         [b"\x7fELF", b"!<arch>\n", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"Microsoft C/C++ MSF"];
-    magics.iter().any(|magic| bytes.starts_with(magic)).then_some("a binary")
+    magics.iter().any(|magic| bytes.starts_with(magic))
 }
 
-/// The same declarations can lie differently in C++, so reading such a file as C could mislead.
-fn language(path: &Path) -> Option<&'static str> {
-    match &*path.extension()?.to_str()?.to_ascii_lowercase() {
-        "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "mm" | "cu" | "cuh" => {
-            Some("C++ by its name")
-        }
-        _ => None,
-    }
+/// The language that a file's extension names, in either case. A header's names none.
+pub fn language(path: &Path) -> Option<Language> {
+    Some(match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+        // `.C` is C++ to GCC and C to DOS, so its contents decide.
+        "c" | "i" if path.extension()? != "C" => Language::C,
+        "cc" | "cp" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" => Language::Cpp,
+        "m" => Language::ObjectiveC,
+        "mm" => Language::ObjectiveCpp,
+        "cu" | "cuh" => Language::Cuda,
+        _ => return None,
+    })
 }

@@ -20,12 +20,15 @@ mod selection;
 use std::path::PathBuf;
 
 pub use padmap_abi::{Compiler, Target, TargetError};
+pub use padmap_analysis::compare;
 pub use padmap_model::{
-    Diagnostic, Field, Layouts, Location, Naming, Record, RecordId, RecordKind, Severity, Unresolved,
+    Diagnostic, Endian, Event, Explanation, Field, Gap, Layouts, Location, Member, Naming, Reason, Record,
+    RecordId, RecordKind, Rule, Severity, Step, Unresolved,
 };
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
-use padmap_source::{Selection, Toolchain};
+use padmap_source::{Language, Reading, Request, Selection, Source, Toolchain};
+use rayon::prelude::*;
 
 use crate::host::Disk;
 pub use crate::input::Input;
@@ -42,6 +45,8 @@ pub struct Options {
     pub types: Vec<String>,
     /// Also list the records of system headers.
     pub all: bool,
+    /// Give each record its [`Explanation`].
+    pub explain: bool,
 }
 
 /// Something that stops all the work. What is wrong with the source itself is a [`Diagnostic`].
@@ -50,8 +55,8 @@ pub struct Options {
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: std::io::Error },
-    #[error("{} is {kind}, and padmap reads C source", path.display())]
-    NotC { path: PathBuf, kind: &'static str },
+    #[error("{} is a binary, and padmap reads source", .0.display())]
+    Binary(PathBuf),
     #[error("'{pattern}' is not a glob: {cause}")]
     Glob { pattern: String, cause: &'static str },
     #[error(transparent)]
@@ -81,18 +86,37 @@ pub struct Evaluation {
 }
 
 impl Options {
-    fn toolchain(&self) -> Result<Toolchain, Error> {
-        Ok(Toolchain::new(self.target, &self.flags, &host::host(), &Disk)?)
+    fn toolchain(&self, language: Language) -> Result<Toolchain, Error> {
+        Ok(Toolchain::new(self.target, language, &self.flags, &host::host(), &Disk)?)
     }
 
-    fn forces_c(&self) -> bool {
-        self.flags.iter().any(|flag| flag.starts_with("-x"))
+    /// Has `read` read `source` in its language. One that names none is C, unless it is plainly C++.
+    fn read<T>(
+        &self,
+        source: Source,
+        read: impl Fn(Source, &Toolchain) -> Reading<T>,
+    ) -> Result<Reading<T>, Error> {
+        let named = input::language(&source.path);
+        let toolchain = self.toolchain(named.unwrap_or(Language::C))?;
+        if named.is_some()
+            || self.flags.iter().any(|flag| flag.starts_with("-x") || flag.starts_with("-std="))
+        {
+            return Ok(read(source, &toolchain));
+        }
+        let as_c = read(source.clone(), &toolchain);
+        let errors = |reading: &Reading<T>| {
+            reading.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        };
+        if !as_c.looks_like_cpp || errors(&as_c) == 0 {
+            return Ok(as_c);
+        }
+        let as_cpp = read(source, &self.toolchain(Language::Cpp)?);
+        Ok(if errors(&as_cpp) <= errors(&as_c) { as_cpp } else { as_c })
     }
 }
 
 /// Lays out the records of `inputs`, each of which is a translation unit of its own.
 pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
-    let toolchain = options.toolchain()?;
     let patterns = Patterns::new(&options.types)?;
     let accepts = |name: &str| patterns.accepts(name);
     let selection = match options.all {
@@ -100,21 +124,61 @@ pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
         true => Selection::All,
         false => Selection::Own,
     };
+    let request = Request { selection, explain: options.explain };
 
-    let layouts = Layouts { target: toolchain.target.to_string(), ..Layouts::default() };
-    let mut report = Report { layouts, diagnostics: Vec::new() };
+    let mut report = Report { layouts: Layouts::default(), diagnostics: Vec::new() };
     for (index, input) in inputs.into_iter().enumerate() {
-        let (layouts, mut diagnostics) =
-            padmap_source::read(input.load(options.forces_c())?, &toolchain, &Disk, selection);
+        let reading = options.read(input.load()?, |source, toolchain| {
+            padmap_source::read(source, toolchain, &Disk, request)
+        })?;
         match index {
-            0 => report.layouts = layouts,
-            _ => report.layouts.merge(layouts),
+            0 => report.layouts = reading.result,
+            _ => report.layouts.merge(reading.result),
         }
-        diagnostics.retain(|diagnostic| !report.diagnostics.contains(diagnostic));
-        report.diagnostics.append(&mut diagnostics);
+        add_new(&mut report.diagnostics, reading.diagnostics);
     }
     report.diagnostics.extend(patterns.unmatched());
     Ok(report)
+}
+
+fn add_new(diagnostics: &mut Vec<Diagnostic>, mut more: Vec<Diagnostic>) {
+    more.retain(|diagnostic| !diagnostics.contains(diagnostic));
+    diagnostics.append(&mut more);
+}
+
+/// Lays out `inputs` on each of `targets`, as [`compare::Comparison::new`] wants them. `options.target` is
+/// not used.
+pub fn show_each(
+    inputs: Vec<Input>,
+    targets: &[Target],
+    options: &Options,
+) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Error> {
+    let inputs = inputs.into_iter().map(Input::in_memory).collect::<Result<Vec<_>, _>>()?;
+    let on_target =
+        |&target: &Target| show(inputs.clone(), &Options { target: Some(target), ..options.clone() });
+    let reports = targets.par_iter().map(on_target).collect::<Result<Vec<_>, _>>()?;
+
+    // What is wrong on some targets only says on which.
+    let mut diagnostics = Vec::new();
+    reports.iter().for_each(|report| add_new(&mut diagnostics, report.diagnostics.clone()));
+    // A `--type` that only some targets define is a difference, not an error.
+    diagnostics.retain(|diagnostic| {
+        diagnostic.excerpt.is_some() || reports.iter().all(|report| report.diagnostics.contains(diagnostic))
+    });
+    for diagnostic in &mut diagnostics {
+        let affected: Vec<_> = reports
+            .iter()
+            .filter(|report| report.diagnostics.contains(diagnostic))
+            .map(|report| &*report.layouts.target)
+            .collect();
+        match affected[..] {
+            _ if affected.len() == reports.len() => {}
+            [only] if diagnostic.message.contains(only) => {}
+            [only] => diagnostic.message += &format!(" (on {only})"),
+            _ => diagnostic.message += &format!(" (on {} and {} more)", affected[0], affected.len() - 1),
+        }
+    }
+    Ok((reports.into_iter().map(|report| report.layouts).collect(), diagnostics))
 }
 
 /// Evaluates a C constant expression as if it stood at the end of `input`.
@@ -127,7 +191,8 @@ pub fn eval(expression: &str, input: Option<Input>, options: &Options) -> Result
             headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
         Input::text("<built-in>", includes.concat())
     });
-    let (value, diagnostics) =
-        padmap_source::evaluate(expression, input.load(options.forces_c())?, &options.toolchain()?, &Disk);
-    Ok(Evaluation { value, diagnostics })
+    let reading = options.read(input.load()?, |source, toolchain| {
+        padmap_source::evaluate(expression, source, toolchain, &Disk)
+    })?;
+    Ok(Evaluation { value: reading.result, diagnostics: reading.diagnostics })
 }

@@ -11,11 +11,13 @@ use padmap::Diagnostic;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const DIFFERENCE: u8 = 1;
 const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     match cli::run() {
         Ok(Outcome::Sound) => ExitCode::SUCCESS,
+        Ok(Outcome::Differences) => ExitCode::from(DIFFERENCE),
         Ok(Outcome::Errors) => ExitCode::from(ERROR),
         Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {

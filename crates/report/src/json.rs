@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use padmap_model::{Layouts, Location, Naming, Record, RecordKind, Text, Unresolved};
+use padmap_model::{Layouts, Location, Naming, Reason, Record, RecordKind, Source, Step, Text, Unresolved};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
@@ -32,6 +32,29 @@ struct RecordJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     location: &'a Option<Location>,
     fields: Fields<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<EventJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct EventJson<'a> {
+    /// Its place among the declared members, unnamed bit-fields included.
+    position: Option<u32>,
+    member: Option<&'a Text>,
+    #[serde(flatten)]
+    step: Step,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: &'a Option<Source>,
+}
+
+fn events(record: &Record) -> Option<Vec<EventJson<'_>>> {
+    let events = record.explanation.as_ref()?.reasons.iter().map(|Reason { event, source }| EventJson {
+        position: event.member,
+        member: event.member.and_then(|index| record.fields[index as usize].name.as_ref()),
+        step: event.step,
+        source,
+    });
+    Some(events.collect())
 }
 
 #[derive(Serialize)]
@@ -45,6 +68,8 @@ struct FieldJson<'a> {
     bitfield: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Fields<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<EventJson<'a>>>,
 }
 
 /// A record's fields, counted from `base`.
@@ -62,18 +87,15 @@ impl Serialize for Fields<'_> {
         let members = self.record.fields.iter().filter(|field| field.name.is_some() || !field.bitfield);
         serializer.collect_seq(members.map(|field| {
             let base = self.base + field.bit_offset;
+            let opened = self.layouts.opened(field, self.expand);
             FieldJson {
                 name: &field.name,
                 type_name: &field.type_name,
                 bit_offset: base,
                 bit_size: field.bit_size,
                 bitfield: field.bitfield,
-                fields: self.layouts.opened(field, self.expand).map(|(record, expand)| Fields {
-                    record,
-                    base,
-                    expand,
-                    ..*self
-                }),
+                fields: opened.map(|(record, expand)| Fields { record, base, expand, ..*self }),
+                events: opened.and_then(|(record, _)| events(record)),
             }
         }))
     }
@@ -97,6 +119,7 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
         function: &record.function,
         location: &record.location,
         fields: Fields { layouts, record, base: 0, expand },
+        events: events(record),
     });
     write_value(
         &Document {

@@ -1,12 +1,39 @@
-//! The model as text and as JSON. Nothing here computes a layout.
+//! The model as text, pictures, pages and data. Nothing here computes a layout.
 
+mod asserts;
+mod compare;
+mod csv;
 mod diagnostics;
+mod explain;
+mod html;
 mod json;
+mod map;
 mod paint;
+mod picture;
+mod svg;
 mod targets;
 mod text;
+mod words;
 
+pub use asserts::{AssertsError, assertions};
+pub use compare::{write_comparison_json, write_comparison_text};
 pub use diagnostics::write_diagnostics;
+pub use html::write_html;
 pub use json::write_json;
+pub use svg::write_svg;
 pub use targets::{write_targets_json, write_targets_text};
-pub use text::{TextOptions, write_text};
+pub use text::write_text;
+pub use words::Lang;
+
+pub use self::csv::{write_comparison_csv, write_csv};
+
+/// How to show records. A record's explanation is shown if it has one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct View {
+    pub color: bool,
+    /// How many levels of named members that are records to open.
+    pub expand: u32,
+    /// Whether text has a byte map of each record.
+    pub map: bool,
+    pub lang: Lang,
+}

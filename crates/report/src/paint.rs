@@ -1,7 +1,11 @@
 //! Text for a terminal: styles, columns, and nothing that a terminal would obey.
 
+use std::io::{self, Write};
+
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
+
+use crate::words::Lang;
 
 pub const PLAIN: Style = Style::new();
 pub const TITLE: Style = Style::new().bold();
@@ -52,13 +56,18 @@ impl Canvas {
         self.number(number).put(" ").put(noun).put(if number == 1 { "" } else { "s" })
     }
 
-    /// `3 bytes`, `5 bits` or `1 byte 2 bits`.
-    pub fn bits(&mut self, bits: u64) -> &mut Self {
-        match (bits / 8, bits % 8) {
-            (bytes, 0) => self.count(bytes, "byte"),
-            (0, bits) => self.count(bits, "bit"),
-            (bytes, bits) => self.count(bytes, "byte").put(" ").count(bits, "bit"),
+    pub fn amount(&mut self, bits: u64, lang: Lang) -> &mut Self {
+        lang.push_amount(bits, &mut self.text);
+        self
+    }
+
+    /// Writes out what has been painted, once that is worth a system call.
+    pub fn flush_if_large(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        if self.text.len() >= 1 << 16 {
+            out.write_all(self.text.as_bytes())?;
+            self.text.clear();
         }
+        Ok(())
     }
 
     #[inline]
@@ -91,6 +100,17 @@ impl Canvas {
         self
     }
 
+    /// One line of cells, with no spaces after the last that holds anything.
+    pub fn columns(&mut self, cells: &[String], widths: &[usize]) -> &mut Self {
+        let used = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
+        cells
+            .iter()
+            .zip(widths)
+            .take(used)
+            .fold(self, |canvas, (cell, width)| canvas.left(cell, width + 2))
+            .put(&cells[used])
+    }
+
     /// Rows in columns as wide as their cells. The first row is the heading.
     pub fn table(&mut self, rows: &[Vec<String>]) {
         let columns = rows.first().map_or(0, Vec::len);
@@ -98,14 +118,7 @@ impl Canvas {
             .map(|column| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0))
             .collect();
         for (index, row) in rows.iter().enumerate() {
-            let used = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
-            self.styled(if index == 0 { TITLE } else { PLAIN }, |canvas| {
-                row.iter()
-                    .zip(&widths)
-                    .take(used)
-                    .fold(canvas, |canvas, (cell, width)| canvas.left(cell, width + 2))
-                    .put(&row[used])
-            });
+            self.styled(if index == 0 { TITLE } else { PLAIN }, |canvas| canvas.columns(row, &widths));
             self.put("\n");
         }
     }

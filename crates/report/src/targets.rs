@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use padmap_abi::{Endian, Scalar, Target, TypeLayout, Version};
+use padmap_abi::{Scalar, Target, TypeLayout, Version};
 use serde::Serialize;
 
 use crate::json::write_value;
@@ -49,7 +49,7 @@ impl Row {
             version: format!("{major}.{minor}"),
             default: platform.compilers[0].0 == target.compiler,
             checked: platform.checked && target.has_checked_version(),
-            endian: if abi.endian == Endian::Little { "little" } else { "big" },
+            endian: abi.endian.name(),
             char_signed: abi.char_is_signed,
             cache_line: Some(platform.cache_line).filter(|&size| size != 0),
             short_enums: abi.short_enums,

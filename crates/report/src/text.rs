@@ -3,20 +3,15 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use padmap_model::{Field, Layouts, Naming, Record, Unresolved};
+use padmap_model::{Field, Layouts, Record, Unresolved};
 
 use crate::paint::{Canvas, FAINT, FAULT, TITLE, TYPE, WASTE, printable, width};
+use crate::picture::Picture;
+use crate::words::{Lang, say};
+use crate::{View, explain, map};
 
 /// A longer type, such as a function pointer's, pushes its own name along and no other.
 const WIDEST_TYPE_COLUMN: usize = 40;
-const FLUSH_SIZE: usize = 1 << 16;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct TextOptions {
-    pub color: bool,
-    /// How many levels of named members that are records to open.
-    pub expand: u32,
-}
 
 enum Content<'a> {
     Member(&'a Field),
@@ -33,47 +28,75 @@ struct Row<'a> {
     indent: usize,
 }
 
-#[derive(Default)]
 struct Columns {
     offset: usize,
     /// Whether offsets have a `:bit` part.
     has_bits: bool,
     size: usize,
     type_name: usize,
+    lang: Lang,
 }
 
-pub fn write_text(layouts: &Layouts, options: TextOptions, out: &mut dyn Write) -> io::Result<()> {
-    let mut canvas = Canvas::new(options.color);
+pub fn write_text(layouts: &Layouts, view: View, out: &mut dyn Write) -> io::Result<()> {
+    let (mut canvas, lang) = (Canvas::new(view.color), view.lang);
     let mut rows = Vec::new();
     let (mut padded, mut padding_bits) = (0, 0);
     for record in layouts.records() {
         let gaps = layouts.padding(record);
+        let padding: u64 = gaps.iter().map(|gap| gap.end - gap.start).sum();
         rows.clear();
-        Rows { layouts, rows: &mut rows }.record(record, gaps.clone(), 0, 0, options.expand);
-        title(&mut canvas, record);
-        table(&mut canvas, &rows, u64::from(layouts.cache_line) * 8);
-        summary(&mut canvas, record, &gaps, layouts.cache_line.into());
-        padded += u64::from(!gaps.is_empty());
-        padding_bits =
-            gaps.iter().fold(padding_bits, |sum: u64, gap| sum.saturating_add(gap.end - gap.start));
-        if canvas.text.len() >= FLUSH_SIZE {
-            out.write_all(canvas.text.as_bytes())?;
-            canvas.text.clear();
+        Rows { layouts, rows: &mut rows }.record(record, gaps, 0, 0, view.expand);
+        title(&mut canvas, record, lang);
+        table(&mut canvas, &rows, u64::from(layouts.cache_line) * 8, lang);
+        summary(&mut canvas, record, padding, layouts.cache_line.into(), lang);
+        if view.map && record.size > 0 {
+            map::draw(&mut canvas, &Picture::new(layouts, record, view.expand), lang);
+            canvas.put("\n");
         }
+        if record.explanation.is_some() {
+            reasons(&mut canvas, layouts, record, 2, view);
+            canvas.put("\n");
+        }
+        (padded, padding_bits) = (padded + usize::from(padding > 0), padding.saturating_add(padding_bits));
+        canvas.flush_if_large(out)?;
     }
     for record in &layouts.unresolved {
-        unresolved(&mut canvas, record);
+        unresolved(&mut canvas, record, lang);
     }
-    canvas.count(layouts.listed.len() as u64, "record").put(" on ").put(&layouts.target);
-    if layouts.listed.len() > 1 && padded > 0 {
-        canvas.put("; ").bits(padding_bits).put(" of padding in ").number(padded).put(" of them");
+    let (count, target, padding) = (layouts.listed.len(), &layouts.target, lang.amount(padding_bits));
+    let plural = if count == 1 { "" } else { "s" };
+    canvas.put(&say!(lang, "{count} record{plural} on {target}", "{target} 上共 {count} 个记录"));
+    if count > 1 && padded > 0 {
+        canvas.put(&say!(
+            lang,
+            "; {padding} of padding in {padded} of them",
+            "；其中 {padded} 个共有 {padding}填充"
+        ));
     }
-    if !layouts.unresolved.is_empty() {
+    if let count @ 1.. = layouts.unresolved.len() {
         canvas
-            .put("; ")
-            .styled(FAULT, |canvas| canvas.number(layouts.unresolved.len() as u64).put(" unresolved"));
+            .styled(FAULT, |canvas| canvas.put(&say!(lang, "; {count} unresolved", "；{count} 个未能确定")));
     }
     out.write_all(canvas.put("\n").text.as_bytes())
+}
+
+/// The explanation of `record`, and under each member that is opened, that member's own.
+fn reasons(canvas: &mut Canvas, layouts: &Layouts, record: &Record, indent: usize, view: View) {
+    for section in explain::sections(layouts, record, view.lang) {
+        canvas.spaces(indent).styled(TITLE, |canvas| canvas.put(&section.heading)).put("\n");
+        for sentence in &section.sentences {
+            canvas.spaces(indent + 2).put(sentence).put("\n");
+        }
+        if let Some((inner, expand)) = section.field.and_then(|field| layouts.opened(field, view.expand)) {
+            canvas.spaces(indent + 2).put(
+                view.lang.pick(
+                    "Inside it, counting from its own start:\n",
+                    "其内部（偏移从它自身的起点算起）：\n",
+                ),
+            );
+            reasons(canvas, layouts, inner, indent + 4, View { expand, ..view });
+        }
+    }
 }
 
 struct Rows<'r, 'a> {
@@ -147,10 +170,10 @@ impl Row<'_> {
         }
     }
 
-    fn size(&self) -> (u64, &'static str) {
+    fn size(&self, lang: Lang) -> (u64, &'static str) {
         match self.bits.end - self.bits.start {
-            1 => (1, " bit"),
-            bits if self.is_in_bits() => (bits, " bits"),
+            1 => (1, lang.pick(" bit", " 位")),
+            bits if self.is_in_bits() => (bits, lang.pick(" bits", " 位")),
             bits => (bits / 8, ""),
         }
     }
@@ -160,21 +183,17 @@ fn digits(number: u64) -> usize {
     number.checked_ilog10().unwrap_or(0) as usize + 1
 }
 
-fn title(canvas: &mut Canvas, record: &Record) {
-    canvas.styled(TITLE, |canvas| {
-        canvas.put(record.kind.keyword());
-        match (&record.name, record.naming, &record.declares) {
-            (Some(name), Naming::Tag, _) => canvas.put(" ").put(name),
-            (Some(name), ..) => canvas.put(" {...} ").put(name),
-            (None, _, Some(declares)) => canvas.put(" {...} of ").put(declares),
-            (None, _, None) => canvas.put(" {...}"),
-        }
-    });
+fn title(canvas: &mut Canvas, record: &Record, lang: Lang) {
+    canvas.styled(TITLE, |canvas| canvas.put(&record.title()));
     let mut aliases = record.aliases.iter().filter(|&alias| Some(alias) != record.name.as_ref());
     if let Some(first) = aliases.next() {
         aliases.fold(canvas.put(" (").put(first), |canvas, alias| canvas.put(", ").put(alias)).put(")");
     }
-    canvas.put("  size ").number(record.size).put(", align ").number(record.align.into());
+    canvas
+        .put(lang.pick("  size ", "  大小 "))
+        .number(record.size)
+        .put(lang.pick(", align ", "，对齐 "))
+        .number(record.align.into());
     canvas.styled(FAINT, |canvas| {
         if let Some(location) = &record.location {
             canvas.put("  ").put(&printable(&location.file)).put(":").number(location.line.into());
@@ -187,13 +206,18 @@ fn title(canvas: &mut Canvas, record: &Record) {
     canvas.put("\n");
 }
 
-fn measure(rows: &[Row]) -> Columns {
-    let mut columns =
-        Columns { offset: "offset".len(), size: "size".len(), type_name: "type".len(), has_bits: false };
+fn measure(rows: &[Row], lang: Lang) -> Columns {
+    let mut columns = Columns {
+        offset: "offset".len(),
+        size: "size".len(),
+        type_name: "type".len(),
+        has_bits: false,
+        lang,
+    };
     for row in rows {
-        let (size, unit) = row.size();
+        let (size, unit) = row.size(lang);
         columns.offset = columns.offset.max(digits(row.bits.start / 8));
-        columns.size = columns.size.max(digits(size) + unit.len());
+        columns.size = columns.size.max(digits(size) + width(unit));
         columns.has_bits |= row.is_in_bits();
         if let Content::Member(field) = row.content {
             let needed = row.indent + width(&field.type_name);
@@ -203,19 +227,21 @@ fn measure(rows: &[Row]) -> Columns {
     columns
 }
 
-fn table(canvas: &mut Canvas, rows: &[Row], line_bits: u64) {
-    let columns = measure(rows);
+fn table(canvas: &mut Canvas, rows: &[Row], line_bits: u64, lang: Lang) {
+    let columns = measure(rows, lang);
     let bit_part = if columns.has_bits { 2 } else { 0 };
     canvas.styled(FAINT, |canvas| {
-        canvas.right("offset", columns.offset + 2).right("size", bit_part + columns.size + 2);
-        canvas.put("  ").left("type", columns.type_name + 2).put("name")
+        canvas
+            .right(lang.pick("offset", "偏移"), columns.offset + 2)
+            .right(lang.pick("size", "大小"), bit_part + columns.size + 2);
+        canvas.put("  ").left(lang.pick("type", "类型"), columns.type_name + 2).put(lang.pick("name", "名称"))
     });
     canvas.put("\n");
     let mut line = 0;
     for row in rows {
         if let Some(reached) = row.bits.start.checked_div(line_bits).filter(|&reached| reached > line) {
             line = reached;
-            cache_line(canvas, line, line_bits, row.bits.start);
+            cache_line(canvas, line, line_bits, row.bits.start, lang);
         }
         match row.content {
             Content::Member(field) => member(numbers(canvas, row, &columns), field, row, &columns),
@@ -226,73 +252,97 @@ fn table(canvas: &mut Canvas, rows: &[Row], line_bits: u64) {
                 canvas.spaces(columns.offset + bit_part + columns.size + 6 + row.indent).put("}");
                 field.name.iter().fold(&mut *canvas, |canvas, name| canvas.put(" ").put(name))
             }
-            Content::Hole => canvas.styled(WASTE, |canvas| numbers(canvas, row, &columns).put("-- hole --")),
-            Content::Tail => {
-                canvas.styled(WASTE, |canvas| numbers(canvas, row, &columns).put("-- tail padding --"))
-            }
+            Content::Hole => canvas.styled(WASTE, |canvas| {
+                numbers(canvas, row, &columns).put(lang.pick("-- hole --", "-- 填充 --"))
+            }),
+            Content::Tail => canvas.styled(WASTE, |canvas| {
+                numbers(canvas, row, &columns).put(lang.pick("-- tail padding --", "-- 末尾填充 --"))
+            }),
         }
         .put("\n");
     }
 }
 
-fn cache_line(canvas: &mut Canvas, line: u64, line_bits: u64, row_start: u64) {
-    canvas.styled(FAINT, |canvas| {
-        canvas.put("  == cache line ").number(line).put(" starts at ").number(line * line_bits / 8);
-        canvas.put(if row_start == line * line_bits { " ==" } else { ", inside the row above ==" })
-    });
-    canvas.put("\n");
+fn cache_line(canvas: &mut Canvas, line: u64, line_bits: u64, row_start: u64, lang: Lang) {
+    let start = line * line_bits / 8;
+    let within = if row_start == line * line_bits {
+        ""
+    } else {
+        lang.pick(", inside the row above", "，在上一行之内")
+    };
+    let text = say!(
+        lang,
+        "  == cache line {line} starts at {start}{within} ==",
+        "  == 缓存行 {line} 从 {start} 开始{within} =="
+    );
+    canvas.styled(FAINT, |canvas| canvas.put(&text)).put("\n");
 }
 
 fn numbers<'c>(canvas: &'c mut Canvas, row: &Row, columns: &Columns) -> &'c mut Canvas {
-    let (offset, (size, unit)) = (row.bits.start / 8, row.size());
+    let (offset, (size, unit)) = (row.bits.start / 8, row.size(columns.lang));
     canvas.spaces(2 + columns.offset - digits(offset)).number(offset);
     match (row.is_in_bits(), columns.has_bits) {
         (true, _) => canvas.put(":").number(row.bits.start % 8),
         (false, true) => canvas.spaces(2),
         (false, false) => canvas,
     };
-    canvas.spaces(2 + columns.size - digits(size) - unit.len()).number(size).put(unit).spaces(2 + row.indent)
+    canvas.spaces(2 + columns.size - digits(size) - width(unit)).number(size).put(unit).spaces(2 + row.indent)
 }
 
 fn member<'c>(canvas: &'c mut Canvas, field: &Field, row: &Row, columns: &Columns) -> &'c mut Canvas {
     canvas.styled(TYPE, |canvas| canvas.put(&field.type_name));
     canvas.spaces(2 + columns.type_name.saturating_sub(row.indent + width(&field.type_name)));
-    canvas.put(field.name.as_deref().unwrap_or("(unnamed)"));
+    canvas.put(field.name.as_deref().unwrap_or(columns.lang.pick("(unnamed)", "(无名)")));
     match field.bit_size {
         _ if !field.bitfield => canvas,
         0 => canvas,
-        1 => canvas.styled(FAINT, |canvas| canvas.put("  (bit ").number(row.bits.start).put(")")),
+        1 => canvas.styled(FAINT, |canvas| {
+            canvas.put(columns.lang.pick("  (bit ", "  (位 ")).number(row.bits.start).put(")")
+        }),
         _ => canvas.styled(FAINT, |canvas| {
-            canvas.put("  (bits ").number(row.bits.start).put("-").number(row.bits.end - 1).put(")")
+            canvas
+                .put(columns.lang.pick("  (bits ", "  (位 "))
+                .number(row.bits.start)
+                .put("-")
+                .number(row.bits.end - 1)
+                .put(")")
         }),
     }
 }
 
-fn summary(canvas: &mut Canvas, record: &Record, gaps: &[Range<u64>], line_size: u64) {
-    let padding: u64 = gaps.iter().map(|gap| gap.end - gap.start).sum();
-    canvas.put("  ").bits(record.size * 8 - padding).put(" of data, ");
+fn summary(canvas: &mut Canvas, record: &Record, padding: u64, line_size: u64, lang: Lang) {
+    canvas.put("  ").amount(record.size * 8 - padding, lang).put(lang.pick(" of data, ", "数据，"));
     if padding == 0 {
-        canvas.put("no padding");
+        canvas.put(lang.pick("no padding", "没有填充"));
     } else {
         let percent =
             (u128::from(padding) * 100 + u128::from(record.size) * 4) / (u128::from(record.size) * 8);
         canvas.styled(WASTE, |canvas| {
-            canvas.bits(padding).put(" of padding (").number(percent as u64).put("%)")
+            canvas
+                .amount(padding, lang)
+                .put(lang.pick(" of padding (", "填充 ("))
+                .number(percent as u64)
+                .put("%)")
         });
     }
     if line_size != 0 && record.size > line_size {
-        canvas.put(", ").count(record.size.div_ceil(line_size), "cache line").put(" of ").number(line_size);
+        let lines = record.size.div_ceil(line_size);
+        canvas.put(&say!(
+            lang,
+            ", {lines} cache lines of {line_size}",
+            "，占 {lines} 个 {line_size} 字节的缓存行"
+        ));
     }
     canvas.put("\n\n");
 }
 
-fn unresolved(canvas: &mut Canvas, record: &Unresolved) {
+fn unresolved(canvas: &mut Canvas, record: &Unresolved, lang: Lang) {
     canvas.styled(TITLE, |canvas| {
         canvas.put(record.kind.keyword()).put(" ").put(record.name.as_deref().unwrap_or("{...}"))
     });
     canvas
         .put("  ")
-        .styled(FAULT, |canvas| canvas.put("unresolved:"))
+        .styled(FAULT, |canvas| canvas.put(lang.pick("unresolved:", "未能确定:")))
         .put(" ")
         .put(&printable(&record.reason));
     if let Some(location) = &record.location {

@@ -20,9 +20,9 @@ use padmap_model::{Diagnostic, Layouts};
 
 pub use crate::files::{Files, MAX_FILE_SIZE};
 use crate::parse::Parser;
-pub use crate::parse::Selection;
+pub use crate::parse::{Request, Selection};
 use crate::preprocess::{Found, Header, Library, Preprocessor, Storage};
-pub use crate::toolchain::{Host, Toolchain, ToolchainError};
+pub use crate::toolchain::{Host, Language, Toolchain, ToolchainError};
 
 /// The most diagnostics of each severity that are returned.
 const MAX_DIAGNOSTICS: usize = 30;
@@ -34,14 +34,17 @@ pub struct Source {
     pub bytes: Vec<u8>,
 }
 
-/// The layouts of the selected records of `source`, and what is wrong with it.
-pub fn read(
-    source: Source,
-    toolchain: &Toolchain,
-    files: &dyn Files,
-    selection: Selection,
-) -> (Layouts, Vec<Diagnostic>) {
-    run(vec![source], toolchain, files, |parser| parser.export(selection))
+/// What came of reading one source.
+pub struct Reading<T> {
+    pub result: T,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether something that was refused as C would make sense as C++.
+    pub looks_like_cpp: bool,
+}
+
+/// The layouts of the selected records of `source`.
+pub fn read(source: Source, toolchain: &Toolchain, files: &dyn Files, request: Request) -> Reading<Layouts> {
+    run(vec![source], toolchain, files, |parser| parser.export(request))
 }
 
 /// The value in decimal of a constant expression that follows `source`; `None` if it has none.
@@ -50,7 +53,7 @@ pub fn evaluate(
     source: Source,
     toolchain: &Toolchain,
     files: &dyn Files,
-) -> (Option<String>, Vec<Diagnostic>) {
+) -> Reading<Option<String>> {
     let expression = Source { path: "<expression>".into(), bytes: expression.into() };
     run(vec![source, expression], toolchain, files, |parser| {
         parser.evaluate_next_input().map_err(|cause| parser.source.problems.escalate(cause)).ok()
@@ -63,7 +66,7 @@ fn run<T>(
     toolchain: &Toolchain,
     files: &dyn Files,
     finish: impl Fn(&mut Parser) -> T,
-) -> (T, Vec<Diagnostic>) {
+) -> Reading<T> {
     let library = Library::new(files, toolchain);
     let inputs: Vec<_> =
         sources.into_iter().map(|source| Arc::new(Header::new(source.path, source.bytes))).collect();
@@ -90,7 +93,11 @@ fn run<T>(
             // An error may come of something hidden in the text that was skipped.
             let suspect = parser.source.needs_full_expansion || parser.source.problems.errors() > 0;
             if !(suspect && parser.has_skipped) {
-                return (result, diagnostics(&parser.source));
+                return Reading {
+                    result,
+                    diagnostics: diagnostics(&parser.source),
+                    looks_like_cpp: parser.source.looks_like_cpp,
+                };
             }
             may_skip = false;
         }

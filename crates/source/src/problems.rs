@@ -14,7 +14,7 @@ pub const MAX_ERRORS: usize = 10_000;
 const MAX_MESSAGE: usize = 300;
 
 /// The problem that spoils a type, a value or a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cause(NonZeroU32);
 
 impl Cause {

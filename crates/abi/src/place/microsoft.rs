@@ -61,10 +61,16 @@ pub(super) fn place(
     let strictest = cursor.own(cursor.record_align);
     let align = cursor.raise(strictest, spec.aligned, Rule::Aligned);
     // An over-aligned bit-field aligns its record, but MSVC still rounds the size by the pack alone.
-    let rounding = if imitation { align } else { align.min(pack.unwrap_or(align)).max(required) };
+    // Clang does so only in C++.
+    let rounding =
+        if imitation && !spec.is_cpp { align } else { align.min(pack.unwrap_or(align)).max(required) };
     cursor.round_up(rounding, Gap::Tail { align: rounding });
     if cursor.bit == 0 {
         let size = match imitation {
+            _ if spec.is_cpp && (required > 1 || target.abi.pointer_size == 8 || spec.aligned.is_some()) => {
+                align
+            }
+            _ if spec.is_cpp => 1,
             true if required >= EMPTY_SIZE => align,
             true => EMPTY_SIZE,
             false if spec.is_union() && members.iter().any(|member| member.width.is_none()) => align,

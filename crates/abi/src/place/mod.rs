@@ -30,6 +30,8 @@ pub struct RecordSpec {
     pub pack: Option<u32>,
     pub aligned: Option<u32>,
     pub bit_field_rules: Option<BitFieldRules>,
+    /// In C++ a record with nothing in it takes a byte.
+    pub is_cpp: bool,
 }
 
 impl RecordSpec {
@@ -103,7 +105,12 @@ impl Target {
         placement: Placement,
     ) -> u32 {
         if !self.is_clang() {
-            return placement.align;
+            // Under `ms_struct`, i386 places a `double` on 8 and still says 4.
+            return if self.is_gcc() {
+                placement.align.min(member.layout.align.max(member.aligned.unwrap_or(1)))
+            } else {
+                placement.align
+            };
         }
         // Clang starts from the declaration, and keeps what the member's offset in its record can promise.
         if member.packed || spec.packed {

@@ -46,6 +46,9 @@ pub(super) fn place(
     }
     cursor.end_members();
 
+    if spec.is_cpp && cursor.bit == 0 && members.iter().all(|member| member.width == Some(0)) {
+        cursor.advance(8, Gap::NeverEmpty);
+    }
     let strictest = cursor.own(cursor.record_align);
     let align = cursor.raise(strictest, spec.aligned, Rule::Aligned);
     cursor.round_up(align, Gap::Tail { align });

@@ -1,10 +1,6 @@
-use crate::Scalar;
+use padmap_model::Endian;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Endian {
-    Little,
-    Big,
-}
+use crate::Scalar;
 
 /// The optional types and attributes that a compiler offers on a target, as a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! A target: a platform, a compiler and its version, and the flags that change layout.
 
 mod abi;
+mod condition;
 mod flags;
 mod table;
 mod triple;
@@ -8,8 +9,9 @@ mod triple;
 use std::fmt;
 use std::str::FromStr;
 
-pub use abi::{Abi, Endian, Extras};
+pub use abi::{Abi, Extras};
 pub use flags::AbiFlagError;
+use padmap_model::Endian;
 use padmap_model::near_names;
 pub use table::{Libc, Platform, platforms};
 

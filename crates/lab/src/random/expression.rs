@@ -69,6 +69,7 @@ impl Generator {
         let (a, b) = (self.expression(depth - 1), self.rng.u32(0..depth));
         let b = self.expression(b);
         match self.rng.u32(0..14) {
+            11 | 13 if self.cpp => format!("sizeof({a})"),
             0 | 1 => format!(
                 "({a} {} {b})",
                 self.pick(&["&", "|", "^", "<", ">", "<=", ">=", "==", "!=", "&&", "||"])

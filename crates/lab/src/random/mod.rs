@@ -26,6 +26,8 @@ pub fn spelling(scalar: Scalar, target: &Target) -> &'static str {
     if scalar == Scalar::Float128 && target.is_clang() { "__float128" } else { scalar.name() }
 }
 
+const AS_CPP: &str = "#define _Bool bool\n#define _Alignas alignas\n#define _Alignof alignof\n";
+
 /// No record may outgrow AVR's objects, even inside a probe.
 const MAX_BULK: u64 = 2500;
 
@@ -43,6 +45,8 @@ struct Known {
 struct Generator {
     rng: Rng,
     target: Target,
+    /// Whether to keep to what is C++ too.
+    cpp: bool,
     text: String,
     scalars: Vec<Known>,
     declared: Vec<Known>,
@@ -54,13 +58,15 @@ struct Generator {
     names: u32,
 }
 
-/// A source file with `count` records at its top level, named `R0` and on.
-pub fn records(target: Target, seed: u64, count: usize) -> String {
+/// A source file with `count` records at its top level, named `S0` and on.
+pub fn records(target: Target, flags: &[String], seed: u64, count: usize) -> String {
+    let cpp = flags.iter().any(|flag| flag == "-xc++");
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
         target,
-        text: String::new(),
-        scalars: types::scalars(&target),
+        cpp,
+        text: if cpp { AS_CPP } else { "" }.to_owned(),
+        scalars: types::scalars(&target, cpp),
         declared: Vec::new(),
         members: Vec::new(),
         enumerators: Vec::new(),
@@ -85,6 +91,7 @@ pub fn records(target: Target, seed: u64, count: usize) -> String {
 pub fn check(compiler: &RealCompiler, flags: &[String], seed: u64, count: usize) -> anyhow::Result<usize> {
     let source = records(
         compiler.target.with_flags(&flags.iter().map(String::as_str).collect::<Vec<_>>())?,
+        flags,
         seed,
         count,
     );
@@ -176,7 +183,7 @@ impl Generator {
             let (member, more) = match self.rng.u32(0..100) {
                 roll if roll < bit_fields => (self.bit_field(), 80),
                 93..98 if depth < 2 => self.nested_record(depth),
-                92 if depth == 0 && !embeds => {
+                92 if depth == 0 && !embeds && !self.cpp => {
                     embeds = true;
                     self.embedded_record(MAX_BULK.saturating_sub(bulk))
                 }
@@ -196,11 +203,11 @@ impl Generator {
     fn nested_record(&mut self, depth: u32) -> (String, u64) {
         let outer = self.last_plain_member.take();
         // A tag with no member's name embeds the record only under Microsoft's extensions.
-        let tag = self.maybe(15, |this| this.fresh("N"));
+        let tag = self.maybe(if self.cpp { 0 } else { 15 }, |this| this.fresh("N"));
         let (record, bulk) = self.record(&tag, depth + 1, false);
         self.last_plain_member = outer;
         let before = self.maybe(5, Self::aligned)
-            + &self.maybe(if tag.is_empty() { 3 } else { 0 }, |_| " _Alignas(256)".to_owned());
+            + &self.maybe(if tag.is_empty() && !self.cpp { 3 } else { 0 }, |_| " _Alignas(256)".to_owned());
         (
             format!("{before} {record} {};", self.maybe(40, |this| this.fresh("m"))),
             bulk + if before.contains('_') { 512 } else { 0 },
@@ -261,12 +268,12 @@ impl Generator {
             10 => {
                 let ty = self.element_type(room, ms_struct);
                 let alignas =
-                    self.pick(&["64", "0", &format!("__alignof__({})", ty.name)].map(str::to_owned));
-                return (format!("_Alignas({alignas}) {} {name};", ty.name), ty.bulk + 64);
+                    self.pick(&["256", "0", &format!("__alignof__({})", ty.name)].map(str::to_owned));
+                return (format!("_Alignas({alignas}) {} {name};", ty.name), ty.bulk + 512);
             }
             _ => (self.any_type(room, ms_struct), name, 1),
         };
-        let qualifier = self.pick(&["", "", "", "", "", "", "const", "volatile"]);
+        let qualifier = self.pick(&["", "", "", "", "", "", if self.cpp { "" } else { "const" }, "volatile"]);
         let before = format!("{} {}", self.declspec(4), self.maybe(2, Self::aligned));
         (
             format!("{before} {qualifier} {} {declarator} {};", ty.name, self.member_attributes()),
@@ -275,10 +282,10 @@ impl Generator {
     }
 
     fn top_level_record(&mut self, index: usize) {
-        let (name, flexible, by_typedef) = (format!("R{index}"), self.chance(5), self.chance(30));
+        let (name, flexible, by_typedef) = (format!("S{index}"), self.chance(5), self.chance(30));
         self.last_plain_member = None;
         let (record, bulk) = self.record(if by_typedef { "" } else { &name }, 0, flexible);
-        let realigned = self.maybe(if by_typedef { 15 } else { 0 }, Self::aligned);
+        let realigned = self.maybe(if by_typedef && !self.cpp { 15 } else { 0 }, Self::aligned);
         let before = self.declspec(5);
         let (definition, name) = match by_typedef {
             true => (format!("typedef {before} {record} {name} {realigned};"), name),

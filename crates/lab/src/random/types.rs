@@ -27,7 +27,7 @@ fn scalar(name: &str, kind: Kind) -> Known {
     Known { name: name.to_owned(), kind, bulk: 32, in_arrays: true }
 }
 
-pub fn scalars(target: &Target) -> Vec<Known> {
+pub fn scalars(target: &Target, cpp: bool) -> Vec<Known> {
     let common = [
         "char",
         "char",
@@ -63,7 +63,8 @@ pub fn scalars(target: &Target) -> Vec<Known> {
     for ty in all.iter_mut().filter(|ty| ty.kind == Kind::LongDouble) {
         ty.in_arrays = target.allows_array_of(target.scalar(Scalar::LongDouble));
     }
-    for optional in super::OPTIONAL_SCALARS.iter().filter(|&&optional| target.has_scalar(optional)) {
+    all.retain(|ty| !cpp || ty.kind != Kind::Array);
+    for optional in super::OPTIONAL_SCALARS.iter().filter(|&&optional| target.has_scalar(optional) && !cpp) {
         let name = super::spelling(*optional, target);
         all.push(scalar(name, if *optional == Scalar::Int128 { INTEGER } else { Kind::Other }));
     }
@@ -109,7 +110,10 @@ impl Generator {
         let name = self.fresh("T");
         let (declaration, known) = match self.rng.u32(0..14) {
             0..4 => {
-                let (base, aligned) = (self.any_type(600, true), self.aligned());
+                // padmap refuses a typedef that lowers a class's alignment.
+                let (fits, cpp) = (self.fits(600, true), self.cpp);
+                let (base, aligned) =
+                    (self.choose(|ty| fits(ty) && !(cpp && ty.kind == Kind::Record)), self.aligned());
                 let declaration = match self.rng.u32(0..5) {
                     0 => format!("{} {aligned} {name} {}", base.name, self.maybe(30, Self::aligned)),
                     1 => format!("{} {} {name}", self.declspec(100), base.name),
@@ -126,7 +130,7 @@ impl Generator {
                 )
             }
             8 | 9 => self.vector(&name),
-            10 | 11 => {
+            10 | 11 if !self.cpp => {
                 let base = self.choose(|ty| {
                     !matches!(ty.kind, Kind::Array | Kind::Atomic | Kind::Integer { bits: Some(2..) })
                         && ty.bulk < 600
@@ -140,7 +144,7 @@ impl Generator {
                 let in_arrays = base.in_arrays && !(base.kind == Kind::Record && self.target.is_clang());
                 (declaration, Known { kind: Kind::Atomic, in_arrays, ..base })
             }
-            12 if self.target.bit_int(2).is_some() => {
+            12 if self.target.bit_int(2).is_some() && !self.cpp => {
                 // Clang 19 writes a 12-byte `_BitInt` as 16 bytes, over the member that a probe sets.
                 let bits = if self.chance(70) { self.rng.u32(2..=64) } else { self.rng.u32(97..=128) };
                 (
@@ -208,7 +212,7 @@ impl Generator {
             false => (String::new(), (self.pick(VALUES), self.pick(&VALUES[..10]))),
         };
         let packed = self.maybe(30, |_| "__attribute__((packed))".to_owned());
-        let aligned = self.maybe(10, Self::aligned);
+        let aligned = self.maybe(if self.cpp { 0 } else { 10 }, Self::aligned);
         let (before, after) = if self.chance(50) { (&packed, &aligned) } else { (&aligned, &packed) };
         let declaration = format!(
             "enum {before} {fixed} {{ {first} = {}, {second} = {} }} {after} {name}",

@@ -8,11 +8,12 @@ use padmap::{Input, Options, Target};
 const EXAMPLES: &str = "\
 Examples:
   padmap packet.h                              the records of a header, on this machine
-  padmap packet.h -t arm-none-eabi             the same on a microcontroller
+  padmap packet.h -t avr-none --map --explain  on a microcontroller, with a picture and the reasons
+  padmap compare packet.h -t arm-none-eabi -t x86_64-linux-gnu
   padmap a.c --type 'cfg_*' -- -Iinc -DNDEBUG  some records, with a compiler's flags
   padmap eval 'sizeof(long double)' -t i686-pc-windows-gnu
 
-Exit status: 0 all is well; 2 an error, or a record that the input does not settle.";
+Exit status: 0 all is well; 1 a difference; 2 an error, or a record that the input does not settle.";
 
 /// Where every byte of a C type lies, for any compiler and CPU, without that compiler.
 #[derive(Parser)]
@@ -28,6 +29,10 @@ pub struct Arguments {
 pub enum Command {
     /// Show where every byte of each record lies (the default)
     Show(Show),
+    /// Say whether layouts are the same on several targets, and if not, why
+    Compare(Compare),
+    /// Write static assertions that pin the layouts
+    Asserts(Asserts),
     /// Evaluate a C constant expression on a target
     Eval(Eval),
     /// List the known targets and their sizes
@@ -36,11 +41,20 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Show {
-    /// C source files, or - for standard input
+    /// Source files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub shared: Shared,
+    /// Say why each member lies where it does
+    #[arg(long)]
+    pub explain: bool,
+    /// Draw each record, one row a machine word
+    #[arg(long)]
+    pub map: bool,
+    /// The language of the explanations
+    #[arg(long, default_value = "en")]
+    pub lang: Lang,
     /// Open members that are records, to any depth or to DEPTH
     #[arg(short, long, visible_alias = "nested", value_name = "DEPTH", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "64", value_parser = clap::value_parser!(u32).range(..=64))]
@@ -48,6 +62,30 @@ pub struct Show {
     /// Put the largest or the most padded records first
     #[arg(long, value_name = "BY")]
     pub sort: Option<Sort>,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// Source files, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Count byte order alone as a difference
+    #[arg(long)]
+    pub byte_order: bool,
+    /// Also show what is the same
+    #[arg(long)]
+    pub full: bool,
+}
+
+#[derive(Args)]
+pub struct Asserts {
+    /// Source files, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(Args)]
@@ -72,9 +110,9 @@ pub struct Targets {
 
 #[derive(Args)]
 pub struct Shared {
-    /// An LLVM, Rust or GNU triple, and perhaps gcc, clang or msvc with a version [default: this machine]
-    #[arg(short, long, value_name = "TRIPLE[:CC]")]
-    target: Option<Target>,
+    /// An LLVM, Rust or GNU triple, and perhaps gcc, clang or msvc with a version; may repeat, or be `all` [default: this machine]
+    #[arg(short, long, value_name = "TRIPLE[:CC]", value_parser = targets_named)]
+    target: Vec<Vec<Target>>,
     /// Look for headers in DIR
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<String>,
@@ -84,7 +122,7 @@ pub struct Shared {
     /// Undefine a macro
     #[arg(short = 'U', value_name = "NAME")]
     undefine: Vec<String>,
-    /// Read the input as this language, whatever its name
+    /// Read the input as c, c++, objective-c or cuda, whatever its name
     #[arg(short = 'x', value_name = "LANGUAGE")]
     language: Option<String>,
     /// Only this record: a tag, a typedef name or a glob; may repeat; also looks in system headers
@@ -104,6 +142,17 @@ pub struct Shared {
 pub enum Format {
     Text,
     Json,
+    Html,
+    Svg,
+    Csv,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Lang {
+    En,
+    /// Simplified Chinese
+    #[value(alias = "zh-CN", alias = "zh_CN", alias = "zh-Hans")]
+    Zh,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -112,7 +161,30 @@ pub enum Sort {
     Waste,
 }
 
+fn targets_named(name: &str) -> Result<Vec<Target>, padmap::TargetError> {
+    if name == "all" { Ok(Target::all().collect()) } else { Ok(vec![name.parse()?]) }
+}
+
 impl Shared {
+    /// Each once, in the order given.
+    pub fn targets(&self) -> Vec<Target> {
+        let all = self.target.concat();
+        all.iter()
+            .enumerate()
+            .filter(|(index, target)| !all[..*index].contains(target))
+            .map(|(_, &target)| target)
+            .collect()
+    }
+
+    /// As they were given: two spellings of one target count twice.
+    pub fn target_count(&self) -> usize {
+        self.target.iter().map(Vec::len).sum()
+    }
+
+    pub fn has_all_targets(&self) -> bool {
+        self.target.iter().any(|named| named.len() > 1)
+    }
+
     /// `matches` gives the order of `-D` and `-U`, which a compiler obeys.
     pub fn options(self, matches: &clap::ArgMatches) -> Options {
         let mut macros = Vec::new();
@@ -132,7 +204,13 @@ impl Shared {
             .chain(self.include.into_iter().map(|path| ("-I", path)))
             .chain(self.language.map(|name| ("-x", name)));
         let flags = own.flat_map(|(flag, value)| [flag.to_owned(), value]).chain(self.flags).collect();
-        Options { target: self.target, flags, types: self.types, all: self.all }
+        Options {
+            target: self.target.concat().first().copied(),
+            flags,
+            types: self.types,
+            all: self.all,
+            explain: false,
+        }
     }
 }
 

@@ -3,19 +3,23 @@
 mod arguments;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use padmap::report::{self, TextOptions};
-use padmap::{Diagnostic, Layouts, Target};
+use padmap::compare::{self, Comparison};
+use padmap::report::{self, View};
+use padmap::{Diagnostic, Layouts, Options, Target};
 
-use self::arguments::{Arguments, Command, Eval, Format, Show, Sort, Targets, input};
+use self::arguments::{Arguments, Asserts, Command, Compare, Eval, Format, Lang, Show, Sort, Targets, input};
 
 /// The most rows that `--expand` may make of one record.
 const MAX_EXPANDED_FIELDS: usize = 1_000_000;
 
+#[derive(PartialEq, Eq)]
 pub enum Outcome {
     Sound,
+    Differences,
     /// They have been reported.
     Errors,
 }
@@ -30,6 +34,20 @@ pub enum Failure {
         "'{0}' opens to more than {MAX_EXPANDED_FIELDS} members; give --expand a depth, as in --expand=2"
     )]
     TooManyRows(String),
+    #[error("{0}")]
+    Usage(&'static str),
+    #[error(transparent)]
+    Asserts(#[from] report::AssertsError),
+}
+
+impl Format {
+    fn allowed(self, formats: &[Self]) -> Result<Self, Failure> {
+        if formats.contains(&self) {
+            Ok(self)
+        } else {
+            Err(Failure::Usage("this command has no such --format"))
+        }
+    }
 }
 
 pub fn run() -> Result<Outcome, Failure> {
@@ -38,6 +56,8 @@ pub fn run() -> Result<Outcome, Failure> {
     let matches = matches.subcommand().map_or(&matches, |(_, of_command)| of_command);
     match arguments.command.unwrap_or(Command::Show(arguments.show)) {
         Command::Show(arguments) => show(arguments, matches),
+        Command::Compare(arguments) => compare(arguments, matches),
+        Command::Asserts(arguments) => asserts(arguments, matches),
         Command::Eval(arguments) => eval(arguments, matches),
         Command::Targets(arguments) => targets(arguments),
     }
@@ -60,55 +80,132 @@ pub fn complain(diagnostics: &[Diagnostic]) -> Outcome {
     if diagnostics.iter().any(Diagnostic::is_error) { Outcome::Errors } else { Outcome::Sound }
 }
 
+/// The layouts on each of `targets`, or with none on the default target.
+fn lay_out(
+    inputs: &[PathBuf],
+    targets: &[Target],
+    options: &Options,
+) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Failure> {
+    let inputs = inputs.iter().cloned().map(input).collect();
+    if targets.len() > 1 {
+        return Ok(padmap::show_each(inputs, targets, options)?);
+    }
+    let report = padmap::show(inputs, options)?;
+    Ok((vec![report.layouts], report.diagnostics))
+}
+
+fn page_title(inputs: &[PathBuf]) -> String {
+    inputs.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
+
 fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
-    let (format, expand) = (arguments.shared.format, arguments.expand.unwrap_or(0));
-    let inputs = arguments.inputs.into_iter().map(input).collect();
-    let mut report = padmap::show(inputs, &arguments.shared.options(matches))?;
-    let layouts = &mut report.layouts;
-    match arguments.sort {
-        Some(Sort::Size) => layouts.sort_descending(|_, record| record.size),
-        Some(Sort::Waste) => layouts.sort_descending(Layouts::padding_bits),
-        None => {}
+    let (format, targets, grouped) =
+        (arguments.shared.format, arguments.shared.targets(), arguments.shared.has_all_targets());
+    if targets.len() > 1 && matches!(format, Format::Json | Format::Svg) {
+        return Err(Failure::Usage("this format holds one target; `padmap compare` takes several"));
     }
-    if let Some(record) = layouts
-        .records()
-        .find(|record| expand > 0 && !layouts.expands_within(record, expand, MAX_EXPANDED_FIELDS))
-    {
-        return Err(Failure::TooManyRows(record.names().next().unwrap_or("a record").to_owned()));
+    let options =
+        Options { explain: arguments.explain || format == Format::Html, ..arguments.shared.options(matches) };
+    let (mut all, diagnostics) = lay_out(&arguments.inputs, &targets, &options)?;
+    let expand = arguments.expand.unwrap_or(0);
+    for layouts in &mut all {
+        match arguments.sort {
+            Some(Sort::Size) => layouts.sort_descending(|_, record| record.size),
+            Some(Sort::Waste) => layouts.sort_descending(Layouts::padding_bits),
+            None => {}
+        }
+        if let Some(record) = layouts
+            .records()
+            .find(|record| expand > 0 && !layouts.expands_within(record, expand, MAX_EXPANDED_FIELDS))
+        {
+            return Err(Failure::TooManyRows(record.title()));
+        }
     }
-    let outcome = complain(&report.diagnostics);
-    print(|color, out| match format {
-        Format::Text => report::write_text(layouts, TextOptions { color, expand }, out),
-        Format::Json => report::write_json(layouts, expand, out),
+    let outcome = complain(&diagnostics);
+    let lang = match arguments.lang {
+        Lang::En => report::Lang::English,
+        Lang::Zh => report::Lang::Chinese,
+    };
+    print(|color, out| {
+        let view = View { color, expand, map: arguments.map, lang };
+        match format {
+            Format::Text => all.iter().try_for_each(|layouts| report::write_text(layouts, view, out)),
+            Format::Json => report::write_json(&all[0], expand, out),
+            Format::Svg => report::write_svg(&all[0], view, out),
+            Format::Csv => report::write_csv(&all, view, out),
+            Format::Html => {
+                let comparison = Comparison::new(&all, compare::Options { grouped, byte_order: false });
+                report::write_html(&comparison, &page_title(&arguments.inputs), view, out)
+            }
+        }
     })?;
     // The process is about to end, which frees it all at once.
-    std::mem::forget(report);
+    std::mem::forget(all);
+    Ok(outcome)
+}
+
+fn compare(arguments: Compare, matches: &ArgMatches) -> Result<Outcome, Failure> {
+    let (format, targets, grouped) =
+        (arguments.shared.format, arguments.shared.targets(), arguments.shared.has_all_targets());
+    format.allowed(&[Format::Text, Format::Json, Format::Html, Format::Csv])?;
+    if arguments.shared.target_count() < 2 {
+        return Err(Failure::Usage(
+            "compare needs two or more targets, as in `-t arm-none-eabi -t x86_64-linux-gnu`, or `-t all`",
+        ));
+    }
+    let (all, diagnostics) = lay_out(
+        &arguments.inputs,
+        &targets,
+        &Options { explain: true, ..arguments.shared.options(matches) },
+    )?;
+    let comparison = Comparison::new(&all, compare::Options { byte_order: arguments.byte_order, grouped });
+    let outcome = complain(&diagnostics);
+    print(|color, out| match format {
+        Format::Json => report::write_comparison_json(&comparison, arguments.full, out),
+        Format::Csv => report::write_comparison_csv(&comparison, out),
+        Format::Html => report::write_html(&comparison, &page_title(&arguments.inputs), View::default(), out),
+        _ => report::write_comparison_text(&comparison, arguments.full, color, out),
+    })?;
+    Ok(if outcome == Outcome::Sound && comparison.differs() { Outcome::Differences } else { outcome })
+}
+
+fn asserts(arguments: Asserts, matches: &ArgMatches) -> Result<Outcome, Failure> {
+    arguments.shared.format.allowed(&[Format::Text])?;
+    let targets = arguments.shared.targets();
+    let (all, diagnostics) = lay_out(&arguments.inputs, &targets, &arguments.shared.options(matches))?;
+    let outcome = complain(&diagnostics);
+    let text = report::assertions(&all)?;
+    print(|_, out| out.write_all(text.as_bytes()))?;
     Ok(outcome)
 }
 
 fn eval(arguments: Eval, matches: &ArgMatches) -> Result<Outcome, Failure> {
-    let format = arguments.shared.format;
+    let format = arguments.shared.format.allowed(&[Format::Text, Format::Json])?;
+    if arguments.shared.targets().len() > 1 {
+        return Err(Failure::Usage("eval takes one target"));
+    }
     let evaluation =
         padmap::eval(&arguments.expression, arguments.input.map(input), &arguments.shared.options(matches))?;
     let outcome = complain(&evaluation.diagnostics);
     if let Some(value) = evaluation.value {
         print(|_, out| match format {
-            Format::Text => writeln!(out, "{value}"),
             // JSON has no number for an infinity or a NaN.
             Format::Json if value.ends_with(char::is_alphabetic) => {
                 writeln!(out, "{{\"value\": \"{value}\"}}")
             }
             Format::Json => writeln!(out, "{{\"value\": {value}}}"),
+            _ => writeln!(out, "{value}"),
         })?;
     }
     Ok(outcome)
 }
 
 fn targets(arguments: Targets) -> Result<Outcome, Failure> {
+    let format = arguments.format.allowed(&[Format::Text, Format::Json])?;
     let targets = if arguments.target.is_empty() { Target::all().collect() } else { arguments.target };
-    print(|color, out| match arguments.format {
-        Format::Text => report::write_targets_text(&targets, color, out),
+    print(|color, out| match format {
         Format::Json => report::write_targets_json(&targets, out),
+        _ => report::write_targets_text(&targets, color, out),
     })?;
     Ok(Outcome::Sound)
 }

@@ -1,10 +1,15 @@
 //! The `padmap` command, as users run it. No test here needs a compiler or a C library.
 
+mod compare;
+mod docs;
+mod explain;
 mod files;
 mod flags;
+mod languages;
 mod limits;
 mod msvc;
 mod output;
+mod pictures;
 mod refusals;
 mod stand_ins;
 mod textbook;

@@ -31,6 +31,7 @@ const UNSETTLED: &[(&str, &str)] = &[
     ("struct t { foo_t value; };", "unknown type 'foo_t'"),
     ("struct t { uint8_t value; };", "<stdint.h> declares it"),
     ("struct node { int i; }; struct t { node value; };", "'struct node'"),
+    ("1 struct t {\n2 char c;\n3 };", "line numbers"),
     ("typedef foo_t pair[2]; struct t { pair value; };", "unknown type 'foo_t'"),
     ("struct t { char bytes[N]; };", "unknown name 'N'"),
     ("struct t { int bits : W; };", "unknown name 'W'"),
@@ -60,7 +61,7 @@ const UNSETTLED: &[(&str, &str)] = &[
 #[test]
 fn an_unsettled_record_spoils_its_holders_and_nothing_else() {
     for (source, cause) in UNSETTLED {
-        let run = show(LINUX, format!("{source}\n{SOUND}")).fails_with(cause);
+        let run = show_with(LINUX, format!("{source}\n{SOUND}"), &["-x", "c"]).fails_with(cause);
         assert!(run.names("unresolved").contains(&"t".to_owned()), "{source}: {}", run.stdout);
         assert!(!run.names("records").contains(&"t".to_owned()), "{source}");
         assert_eq!(run.layout("sound"), "8/4: 0 4", "{source}");
@@ -79,6 +80,7 @@ fn what_could_have_done_anything_spoils_all_that_follows() {
         ("#include \"absent.h\"", "-I DIR"),
         ("#program pack(1)", "write '#pragma'"),
         ("#if VERSION(2)\n#endif", "'VERSION' is used as a macro"),
+        ("#pragma pack\u{FF08}1\u{FF09}", "write '('"),
         ("#if 1", "no #endif"),
         ("#endif", "no #if"),
     ] {
@@ -114,6 +116,7 @@ fn an_unknown_type_is_no_error_unless_it_costs_a_selected_record() {
 fn what_the_compiler_ignores_gives_its_layout_and_a_warning() {
     for (source, warning) in [
         ("struct t { char c; int i; } __attribute__((alligned(16)));", "did you mean 'aligned'"),
+        ("#pragma pak(1)\nstruct t { char c; int i; };", "did you mean '#pragma pack'"),
         ("#pragma pack(3)\nstruct t { char c; int i; };", "ignores this #pragma pack"),
         ("#define ONE 1\n#pragma pack(ONE)\nstruct t { char c; int i; };", "GCC expands no macros"),
     ] {

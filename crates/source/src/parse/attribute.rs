@@ -42,6 +42,19 @@ impl Align {
     }
 }
 
+/// Where a declaration's layout attributes stand, for explanations. The default position means nowhere.
+#[derive(Clone, Copy, Default)]
+pub struct Written {
+    pub aligned: Position,
+    pub packed: Position,
+}
+
+impl Written {
+    pub fn or(self, other: Self) -> Self {
+        Self { aligned: self.aligned.max(other.aligned), packed: self.packed.max(other.packed) }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
     greatest_aligned: Align,
@@ -51,6 +64,7 @@ pub struct Attributes {
     /// It belongs to a record that is defined after it in the same declaration.
     declspec_align: Align,
     pub packed: bool,
+    pub written: Written,
     /// On an enum, GCC ignores a `packed` that follows an `aligned`.
     pub packed_first: bool,
     pub rules: Option<BitFieldRules>,
@@ -74,6 +88,7 @@ impl Attributes {
             alignas: self.alignas.max(later.alignas),
             declspec_align: self.declspec_align.max(later.declspec_align),
             packed: self.packed || later.packed,
+            written: self.written.or(later.written),
             packed_first: self.packed_first || later.packed_first && self.greatest_aligned == Align::NONE,
             rules: self.rules.or(later.rules),
             retype: later.retype.or(self.retype),
@@ -96,6 +111,7 @@ impl Attributes {
         Self {
             declspec_align: std::mem::take(&mut self.declspec_align),
             spoiled: self.spoiled,
+            written: Written { aligned: self.written.aligned, ..Written::default() },
             ..Self::default()
         }
     }
@@ -106,7 +122,7 @@ impl Attributes {
     }
 
     pub fn only_alignas(self) -> Self {
-        Self { alignas: self.alignas, ..Self::default() }
+        Self { alignas: self.alignas, written: self.written, ..Self::default() }
     }
 
     pub fn has_mode(&self) -> bool {
@@ -249,6 +265,7 @@ impl Parser<'_> {
         into: &mut Attributes,
         read: impl FnOnce(&mut Self) -> Parsed<Result<i128, Cause>>,
     ) -> Parsed<Align> {
+        into.written.aligned = at;
         let cause = match self.parenthesised(read)? {
             Ok(0) => return Ok(Align::NONE),
             Ok(align @ 1..=MAX_ALIGN) if align.count_ones() == 1 => return Ok(Align::of(align as u32)),
@@ -262,7 +279,7 @@ impl Parser<'_> {
         Ok(Align::NONE)
     }
 
-    fn skip_arguments(&mut self) -> Parsed<()> {
+    pub(super) fn skip_arguments(&mut self) -> Parsed<()> {
         if self.token.kind == Kind::OpenParen { self.skip_group() } else { Ok(()) }
     }
 
@@ -272,6 +289,7 @@ impl Parser<'_> {
         let (gcc, clang) = (self.target.is_gcc(), self.target.is_clang());
         match without_underscores(self.source.symbols.bytes(word.symbol)) {
             b"aligned" => {
+                into.written.aligned = word.at;
                 let bare = self.token.kind != Kind::OpenParen || self.peek(1).kind == Kind::CloseParen;
                 let align = if bare {
                     Align::of(self.target.abi.biggest_align)
@@ -282,6 +300,7 @@ impl Parser<'_> {
                     (into.greatest_aligned.max(align), align.or(into.last_aligned));
             }
             b"packed" => {
+                into.written.packed = word.at;
                 (into.packed, into.packed_first) =
                     (true, into.packed_first || into.greatest_aligned == Align::NONE)
             }

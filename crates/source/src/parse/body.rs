@@ -1,7 +1,7 @@
 //! Stepping over what no layout needs, and finding the records that the input's own functions write out.
 
 use super::declaration::Context;
-use super::keyword::Keyword;
+use super::keyword::{CppKeyword, Keyword};
 use super::types::{Shape, Type};
 use super::{Parsed, Parser};
 use crate::symbol::Symbol;
@@ -62,7 +62,7 @@ impl Parser<'_> {
                 self.close(opener)
             }
             kind if kind.opens() => self.skip_group(),
-            Kind::Stray => Err(self.unexpected("a token")),
+            Kind::Stray if !self.at_objective_c_mark() => Err(self.unexpected("a token")),
             _ if matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) => {
                 self.specifiers(Context::TypeName).map(drop)
             }
@@ -79,7 +79,7 @@ impl Parser<'_> {
             && !self.token.kind.closes()
         {
             // A value straight before a declaration: the semicolon between them is missing.
-            if self.keyword().is_some_and(Keyword::starts_declaration) {
+            if self.keyword().is_some_and(Keyword::starts_declaration) && !self.is_cpp() {
                 return Err(self.expected(Kind::Semicolon));
             }
             self.skip_token()?;
@@ -113,7 +113,7 @@ impl Parser<'_> {
     }
 
     /// A header's function, whose records are not listed.
-    fn skip_foreign_body(&mut self) -> Parsed<()> {
+    pub(super) fn skip_foreign_body(&mut self) -> Parsed<()> {
         if self.can_skip() {
             return self.skip_group();
         }
@@ -143,7 +143,11 @@ impl Parser<'_> {
         while self.keyword() == Some(Keyword::Extension) {
             self.advance();
         }
+        if self.is_cpp() && self.token.kind == Kind::Word && self.at_scope_operator(1) {
+            return self.at_qualified_type();
+        }
         match self.token.kind {
+            Kind::Keyword if self.keyword() == Some(Keyword::Cpp(CppKeyword::Using)) => true,
             Kind::Word if self.typedef(self.token).is_some() => self.peek(1).kind != Kind::Colon,
             // With an unknown type it may still hide another variable of that name.
             Kind::Word => {
@@ -178,7 +182,9 @@ impl Parser<'_> {
                 // An unknown macro with no semicolon stands before a declaration.
                 _ if self
                     .keyword()
-                    .is_some_and(|keyword| keyword.names_type() || keyword == Keyword::Typedef) =>
+                    .is_some_and(|keyword| keyword.names_type() || keyword == Keyword::Typedef)
+                    && self.previous.kind != Kind::Less
+                    && !(self.is_cpp() && self.previous.kind != Kind::Word) =>
                 {
                     let cause = self.unexpected("';'");
                     self.declaration_after(Context::Block, Some(cause));

@@ -30,7 +30,10 @@ impl Parser<'_> {
     pub(super) fn declaration(&mut self, context: Context, inherited: Option<Cause>) -> Parsed<()> {
         let (mark, first_definition) =
             (self.source.doubt_mark(self.doubts_before_token), self.definitions.len());
-        if self.declaration_without_type(mark)? {
+        if self.declaration_without_type(mark)?
+            || self.is_cpp() && self.cpp_declaration(context)?
+            || self.objective_c_declaration()?
+        {
             return Ok(());
         }
         let mut specifiers = self.specifiers(context)?;
@@ -48,6 +51,9 @@ impl Parser<'_> {
             }
         }
         while self.token.kind != Kind::Semicolon {
+            if self.is_cpp() && self.at_cpp_declarator() {
+                return self.skip_cpp_declaration();
+            }
             let mut declarator = self.declarator(context)?;
             self.check_lost_attribute(&specifiers, &mut declarator, defines_type && !specifiers.is_typedef)?;
             if self.init_declarator(&specifiers, declarator, mark, defines_type)? {
@@ -124,6 +130,7 @@ impl Parser<'_> {
         let name = declarator.name;
         if specifiers.is_typedef {
             let ty = self.realigned(ty, declarator.attributes.type_align(self.target.compiler));
+            let ty = if self.is_cpp() { self.check_lowered_class(ty, name.at) } else { ty };
             self.declare_typedef(name, ty, specifiers);
             return Ok(false);
         }
@@ -135,7 +142,7 @@ impl Parser<'_> {
         {
             return self.function_definition(name.symbol, ty).map(|()| true);
         }
-        if self.eat(Kind::Assign) {
+        if self.eat(Kind::Assign) || self.is_cpp() && self.token.kind == Kind::OpenBrace {
             self.initialize(name, ty, align, specifiers)?;
         }
         Ok(false)
@@ -184,7 +191,7 @@ impl Parser<'_> {
         if first_is_macro { (second, first) } else { (first, second) }
     }
 
-    fn declare_typedef(&mut self, name: Token, mut ty: Type, specifiers: &Specifiers) {
+    pub(super) fn declare_typedef(&mut self, name: Token, mut ty: Type, specifiers: &Specifiers) {
         if let Some(&Meaning::Typedef(earlier)) = self.names.get_in_this_scope(name.symbol) {
             let layouts =
                 [earlier, ty].map(|ty| self.types.layout(ty, self.target).ok().map(|layout| layout.size));

@@ -5,11 +5,9 @@ use padmap_abi::Compiler;
 
 use super::attribute::Attributes;
 use super::declaration::Context;
-use super::keyword::Keyword;
+use super::keyword::{CppKeyword, Keyword};
 use super::specifiers::Specifiers;
-use super::types::{
-    Array, Field, Function, FunctionId, Length, Parameters, Qualifiers, Shape, Type, Use, User,
-};
+use super::types::{Field, Function, FunctionId, Length, Parameters, Qualifiers, Shape, Type, Use, User};
 use super::{Meaning, Parsed, Parser};
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
@@ -51,9 +49,14 @@ impl Parser<'_> {
         while self.keyword() == Some(Keyword::Decoration) {
             self.advance();
         }
-        // A caret is an Apple block, which is a pointer too.
-        if !(self.token.kind == Kind::Star || self.token.kind == Kind::Caret && self.target.is_clang()) {
-            return self.direct_declarator(context, declarator);
+        match self.token.kind {
+            Kind::Star => {}
+            // An Apple block is a pointer too.
+            Kind::Caret if self.target.is_clang() => {}
+            Kind::Amp | Kind::AndAnd if self.is_cpp() => {
+                declarator.attributes.spoiled = Some(self.beyond_plain_structs(self.token.at, "references"));
+            }
+            _ => return self.direct_declarator(context, declarator),
         }
         self.advance();
         let (mut qualifiers, mut size, mut aligned) = (Qualifiers::NONE, 0, None);
@@ -122,6 +125,20 @@ impl Parser<'_> {
                     continue;
                 }
                 Kind::OpenBracket => self.array_bound()?,
+                // In C++ these may as well be a constructor's arguments.
+                Kind::OpenParen
+                    if self.is_cpp()
+                        && matches!(context, Context::File | Context::Block)
+                        && !self.at_cpp_parameters() =>
+                {
+                    self.skip_group()?;
+                    continue;
+                }
+                Kind::Keyword if self.keyword() == Some(Keyword::Cpp(CppKeyword::Exceptions)) => {
+                    self.advance();
+                    self.skip_arguments()?;
+                    continue;
+                }
                 Kind::OpenParen if context == Context::File && self.can_skip() => {
                     Derivation::Function(Parameters::Skipped(self.skip_unexpanded()?))
                 }
@@ -172,6 +189,7 @@ impl Parser<'_> {
                 list.push(Field {
                     name: word.symbol,
                     ty: Type::from(Shape::Unknown(cause)).named(word.symbol),
+                    written: Default::default(),
                 });
             } else if self.eat(Kind::Ellipsis) {
                 (variadic, only_names) = (true, false);
@@ -207,8 +225,11 @@ impl Parser<'_> {
         let specifiers = self.specifiers(Context::Parameter)?;
         let mut declarator = self.declarator(Context::Parameter)?;
         let ty = self.declared_type(&specifiers, &mut declarator)?;
-        let parameter = Field { name: declarator.name.symbol, ty };
+        let parameter = Field { name: declarator.name.symbol, ty, written: Default::default() };
         self.bind_parameter(parameter);
+        if self.is_cpp() && self.eat(Kind::Assign) {
+            self.skip_operand()?;
+        }
         Ok(parameter)
     }
 
@@ -286,7 +307,7 @@ impl Parser<'_> {
                 target.array(layout, length).ok_or_else(|| self.too_large(at, "array"))
             }
         };
-        Shape::Array(self.types.add_array(Array { element, length, layout })).into()
+        self.types.array_of(element, length, layout)
     }
 
     pub(super) fn too_large(&mut self, at: Position, what: &str) -> crate::problems::Cause {

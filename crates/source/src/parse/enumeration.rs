@@ -4,6 +4,7 @@ use padmap_abi::Scalar;
 
 use super::attribute::Attributes;
 use super::declaration::Context;
+use super::keyword::Keyword;
 use super::types::{Enum, EnumId, Shape, Type};
 use super::value::Known;
 use super::{Meaning, Parsed, Parser};
@@ -37,8 +38,12 @@ impl Parser<'_> {
         let mark = self.source.doubt_mark(self.doubts_before_token);
         let at = self.advance().at;
         let mut attributes = Attributes::default();
+        let is_scoped = self.is_cpp() && self.keyword() == Some(Keyword::Struct);
+        if is_scoped {
+            self.advance();
+        }
         let tag = self.tag(&mut attributes)?;
-        let fixed = self.fixed_type()?;
+        let fixed = self.fixed_type()?.or(is_scoped.then_some(Ok(Scalar::Int)));
         let defines = self.token.kind == Kind::OpenBrace;
         if !defines && tag.symbol == Symbol::EMPTY {
             return Err(self.unexpected("a tag or '{'"));
@@ -57,12 +62,17 @@ impl Parser<'_> {
         attributes = attributes.then(before.take_declspec());
         self.definitions.push(Shape::Enum(id));
         let mut values = Values::default();
-        let mut read = self.enumerators(id, fixed, &mut values);
+        let mut read = match is_scoped {
+            true => self.class_scope(Shape::Enum(id), |this| this.enumerators(id, fixed, &mut values)),
+            false => self.enumerators(id, fixed, &mut values),
+        };
         let doubt = self.source.doubt_since(mark);
         read = read
             .and_then(|()| self.expect(Kind::CloseBrace))
             .and_then(|()| self.trailing_attributes(&mut attributes));
-        let spoiled = read.err().or(doubt).or(attributes.spoiled);
+        let aligned_in_cpp = self.is_cpp() && self.target.is_gcc() && attributes.object_align().is_some();
+        let refused = aligned_in_cpp.then(|| self.beyond_plain_structs(at, "aligned enums"));
+        let spoiled = read.err().or(doubt).or(attributes.spoiled).or(refused);
         let integer =
             spoiled.map_or_else(|| fixed.unwrap_or_else(|| self.enum_integer(&values, &attributes, at)), Err);
         (self.types[id].integer, self.types[id].aligned) =
@@ -79,18 +89,19 @@ impl Parser<'_> {
             aligned: None,
         });
         if tag != Symbol::EMPTY {
-            self.tags.bind(tag, Shape::Enum(id));
+            self.bind_tag(tag, Shape::Enum(id));
         }
         id
     }
 
     /// `:` type. In a record, `enum E : 3` is a bit-field.
     fn fixed_type(&mut self) -> Parsed<Option<Result<Scalar, Cause>>> {
-        if self.token.kind != Kind::Colon {
+        if self.token.kind != Kind::Colon || self.at_scope_operator(0) {
             return Ok(None);
         }
         let next = self.peek(1);
-        let unknown_type = next.kind == Kind::Word && self.peek(2).kind == Kind::OpenBrace;
+        let unknown_type =
+            next.kind == Kind::Word && (self.peek(2).kind == Kind::OpenBrace || self.at_scope_operator(2));
         if !unknown_type && !self.starts_type_name(next) {
             return Ok(None);
         }
@@ -133,7 +144,7 @@ impl Parser<'_> {
     ) -> Parsed<()> {
         self.advance();
         let int = Width { bits: 8 * self.target.abi.int_size, signed: true };
-        let retypes_all = self.target.is_gcc() && self.target.version.major >= 13;
+        let retypes_all = self.is_cpp() || self.target.is_gcc() && self.target.version.major >= 13;
         let (mut next, mut ty) = (Ok(0), Type::from(Scalar::Int));
         while self.token.kind != Kind::CloseBrace {
             let mark = self.source.doubt_mark(self.doubts_before_token);
@@ -185,10 +196,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Enumerators that are too large for `int` take their enum's type; since GCC 13, so do all beside them.
+    /// Enumerators that are too large for `int` take their enum's type; since GCC 13, so do all beside
+    /// them; in C++, all do.
     fn settle_enumerators(&mut self, id: EnumId, values: &Values) {
         let int = Width { bits: 8 * self.target.abi.int_size, signed: true };
-        if int.holds(values.least) && int.holds(values.greatest) {
+        if int.holds(values.least) && int.holds(values.greatest) && !self.is_cpp() {
             return;
         }
         for &name in &values.unsettled {

@@ -19,6 +19,14 @@ pub enum Selection<'s> {
     Named(&'s dyn Fn(&str) -> bool),
 }
 
+/// What to take from a translation unit.
+#[derive(Clone, Copy)]
+pub struct Request<'s> {
+    pub selection: Selection<'s>,
+    /// Whether each record comes with its explanation.
+    pub explain: bool,
+}
+
 /// A record under one name. A typedef that changes its size or alignment makes a second view of it.
 struct View {
     id: RecordId,
@@ -37,9 +45,11 @@ struct Export {
 }
 
 impl Parser<'_> {
-    pub fn export(&mut self, selection: Selection) -> Layouts {
+    pub fn export(&mut self, Request { selection, explain }: Request) -> Layouts {
         let layouts = Layouts {
             target: self.target.to_string(),
+            endian: self.target.abi.endian,
+            word_size: self.target.abi.pointer_size,
             cache_line: self.target.platform.cache_line,
             ..Layouts::default()
         };
@@ -68,6 +78,8 @@ impl Parser<'_> {
         let mut next = 0;
         while let Some(&id) = export.sources.get(next) {
             export.layouts.pool[next].fields = self.exported_fields(id, &mut export);
+            export.layouts.pool[next].explanation =
+                explain.then(|| self.explanation(id, &export.layouts.pool[next])).flatten();
             next += 1;
         }
         export.layouts
@@ -111,10 +123,13 @@ impl Parser<'_> {
             Selection::All => self.source.sources.origin(record.at) < Origin::StandIn,
             // Every name is offered, since the caller may be counting matches.
             Selection::Named(accepts) => {
-                [view.name]
-                    .iter()
-                    .chain(&view.aliases)
-                    .filter(|&&name| name != Symbol::EMPTY && accepts(&self.text(name)))
+                let plain = [view.name]
+                    .into_iter()
+                    .chain(view.aliases.iter().copied())
+                    .filter_map(|name| self.optional_text(name));
+                plain
+                    .chain(self.listed_name(view).filter(|_| self.is_cpp()))
+                    .filter(|name| accepts(name))
                     .count()
                     > 0
             }
@@ -125,6 +140,40 @@ impl Parser<'_> {
         (symbol != Symbol::EMPTY).then(|| Text::new(self.text(symbol)))
     }
 
+    fn listed_name(&self, view: &View) -> Option<Text> {
+        let is_scoped = self.is_cpp() && view.naming == Naming::Tag;
+        is_scoped.then(|| self.qualified_name(view.id)).flatten().or_else(|| self.optional_text(view.name))
+    }
+
+    fn enclosing_records(&self, id: RecordId) -> impl Iterator<Item = RecordId> {
+        std::iter::successors(Some(id), |&inner| self.types[inner].enclosing)
+    }
+
+    /// `Outer::Inner`; `None` if a record on the way has no name.
+    fn qualified_name(&self, id: RecordId) -> Option<Text> {
+        let name = |id: RecordId| {
+            self.optional_text(self.types[id].tag)
+                .or_else(|| self.optional_text(self.types[id].typedefs.first()?.0))
+        };
+        let mut names = self.enclosing_records(id).map(name).collect::<Option<Vec<_>>>()?;
+        names.reverse();
+        Some(names.join("::").into())
+    }
+
+    fn is_within_nested_tag(&self, id: RecordId) -> bool {
+        self.enclosing_records(id)
+            .any(|id| self.types[id].tag != Symbol::EMPTY && self.types[id].enclosing.is_some())
+    }
+
+    /// `struct S`, or in C++ `struct Outer::S`.
+    fn tag_spelling(&self, id: RecordId) -> Text {
+        let qualified = self.is_cpp().then(|| self.qualified_name(id)).flatten();
+        qualified.map_or_else(
+            || self.spell(Shape::Record(id).into()),
+            |name| format!("{} {name}", self.types[id].kind.keyword()).into(),
+        )
+    }
+
     fn aliases(&self, view: &View) -> Vec<Text> {
         view.aliases.iter().filter_map(|&alias| self.optional_text(alias)).collect()
     }
@@ -133,7 +182,7 @@ impl Parser<'_> {
         self.source.problems.escalate(cause);
         let problem = self.source.problems.get(cause);
         Unresolved {
-            name: self.optional_text(view.name),
+            name: self.listed_name(view),
             kind: self.types[view.id].kind,
             aliases: self.aliases(view),
             reason: problem.message.clone(),
@@ -144,23 +193,35 @@ impl Parser<'_> {
     fn add(&self, view: &View, layout: TypeLayout, export: &mut Export) -> model::RecordId {
         let record = &self.types[view.id];
         let (declares, spelling) = match view.naming {
-            Naming::Tag => (None, Some(self.spell(Shape::Record(view.id).into()))),
+            Naming::Tag => (None, Some(self.tag_spelling(view.id))),
             Naming::Typedef => (None, self.optional_text(view.name)),
             _ => self.path_to(view.id),
         };
+        let spelling = spelling.filter(|_| record.function == Symbol::EMPTY);
+        let cpp_spelling = match (view.naming, record.enclosing) {
+            _ if record.holds_empty_record && !self.is_cpp() => None,
+            (Naming::Tag, Some(_)) => {
+                self.qualified_name(view.id).map(|name| format!("{} {name}", record.kind.keyword()).into())
+            }
+            // Its path may start from a tag that C++ has only inside another record.
+            (Naming::Nameless, Some(_)) if self.is_within_nested_tag(view.id) && !self.is_cpp() => None,
+            _ => spelling.clone(),
+        };
         export.sources.push(view.id);
         export.layouts.pool.push(model::Record {
-            name: self.optional_text(view.name),
+            name: self.listed_name(view),
             naming: view.naming,
             kind: record.kind,
             aliases: self.aliases(view),
             declares: declares.filter(|_| view.naming == Naming::Nameless),
-            spelling: spelling.filter(|_| record.function == Symbol::EMPTY),
+            spelling,
+            cpp_spelling,
             function: self.optional_text(record.function),
             size: layout.size,
             align: self.target.align_of(layout),
             fields: Vec::new(),
             location: Some(self.source.sources.location(record.at)),
+            explanation: None,
         });
         model::RecordId(export.sources.len() as u32 - 1)
     }
@@ -174,11 +235,7 @@ impl Parser<'_> {
                 .filter(|&tag| tag != Symbol::EMPTY)
                 .or(record.typedefs.first().map(|typedef| typedef.0))
             {
-                let spelled = if record.tag == name {
-                    self.spell(Shape::Record(id).into())
-                } else {
-                    self.text(name).into()
-                };
+                let spelled = if record.tag == name { self.tag_spelling(id) } else { self.text(name).into() };
                 break (name, format!("(*({spelled} *)0)"));
             }
             let Some(Use { user, name, indirections }) =
@@ -208,16 +265,31 @@ impl Parser<'_> {
     fn exported_fields(&self, id: RecordId, export: &mut Export) -> Vec<model::Field> {
         let exported = |index: usize| {
             let (field, member) = (self.types.fields[index], self.types.members[index]);
+            let element = self.types.innermost_element(field.ty);
+            if self.source.is_object_macro(field.name) {
+                export.layouts.shadowed.extend(self.optional_text(field.name));
+            }
             model::Field {
                 name: self.optional_text(field.name),
                 type_name: self.spell(field.ty),
                 bit_offset: self.types.placements[index].bit_offset,
                 bit_size: member.bit_size(),
                 bitfield: member.width.is_some(),
-                record: if let Shape::Record(held) = field.ty.shape {
+                is_array: matches!(field.ty.shape, Shape::Array(_)),
+                record: if let Shape::Record(held) = element.shape {
                     self.place_of(held, export)
                 } else {
                     None
+                },
+                is_multibyte: match self.types.underlying(element) {
+                    _ if member.width.is_some() => {
+                        self.types.placements[index].bit_offset % 8 + member.bit_size() > 8
+                    }
+                    Shape::Scalar(part) | Shape::Complex(part) | Shape::Vector { element: part, .. } => {
+                        self.target.scalar_size(part) > 1
+                    }
+                    Shape::BitInt { bits, .. } => bits > 8,
+                    shape => !matches!(shape, Shape::Record(_)),
                 },
             }
         };

@@ -26,7 +26,7 @@ impl Parser<'_> {
         let mut value = self.assignment()?;
         while self.eat(Kind::Comma) {
             let right = self.assignment()?;
-            value = self.rvalue(right);
+            value = if self.is_cpp() { right } else { self.rvalue(right) };
         }
         Ok(value)
     }
@@ -53,8 +53,10 @@ impl Parser<'_> {
         let then = if self.token.kind == Kind::Colon { test } else { self.nested(Self::expression)? };
         self.expect(Kind::Colon)?;
         let otherwise = self.nested(Self::conditional)?;
+        // C++ promotes neither when both have one type.
+        let shared = Some(then.ty).filter(|ty| self.is_cpp() && ty.shape == otherwise.ty.shape);
         let (then, otherwise) = (self.promoted(then), self.promoted(otherwise));
-        let ty = self.conditional_type(then, otherwise);
+        let ty = shared.unwrap_or_else(|| self.conditional_type(then, otherwise));
         Ok(match test.known.truth() {
             Some(holds) => self.converted(if holds { then } else { otherwise }, ty, at),
             None => Value::new(ty, test.known),
@@ -92,8 +94,20 @@ impl Parser<'_> {
             let operator = self.advance();
             let right = self.binary(precedence + 1)?;
             left = self.operate(operator, left, right);
+            if integer::is_comparison(operator.kind) || matches!(operator.kind, Kind::AndAnd | Kind::OrOr) {
+                left = self.as_truth(left);
+            }
         }
         Ok(left)
+    }
+
+    /// A truth value is an `int` in C and a `bool` in C++.
+    fn as_truth(&self, value: Value) -> Value {
+        if self.is_cpp() && value.ty.shape == Shape::Scalar(Scalar::Int) {
+            Value::new(Scalar::Bool, value.known)
+        } else {
+            value
+        }
     }
 
     pub(super) fn operate(&mut self, operator: Token, left: Value, right: Value) -> Value {
@@ -202,6 +216,9 @@ impl Parser<'_> {
 
     pub(super) fn at_type_name(&mut self) -> bool {
         // `(foo_t *)` can only be a type, even if nothing declares `foo_t`.
+        if self.is_cpp() && self.token.kind == Kind::Word && self.at_scope_operator(1) {
+            return self.at_qualified_type();
+        }
         let undeclared = self.token.kind == Kind::Word && self.names.get(self.token.symbol).is_none();
         self.starts_type_name(self.token)
             || undeclared && self.peek(1).kind == Kind::Star && self.peek(2).kind == Kind::CloseParen
@@ -299,7 +316,10 @@ impl Parser<'_> {
             (Kind::Amp, _) => Value::new(self.types.pointer_to(operand.ty), operand.known),
             (Kind::Star, _) => self.dereferenced(operand, at),
             (Kind::Plus, _) => self.promoted(operand),
-            (Kind::Bang, _) => self.operate(Token::bare(Kind::Equal, at), operand, Value::truth(false)),
+            (Kind::Bang, _) => {
+                let is_zero = self.operate(Token::bare(Kind::Equal, at), operand, Value::truth(false));
+                self.as_truth(is_zero)
+            }
             (Kind::Minus, _) => self.operate(Token::bare(Kind::Star, at), operand, self.minus_one(operand)),
             _ => self.operate(Token::bare(Kind::Caret, at), operand, self.minus_one(operand)),
         })

@@ -18,6 +18,19 @@ pub enum Modifier {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CppKeyword {
+    Using,
+    Namespace,
+    Template,
+    Access,
+    Virtual,
+    /// `friend`, `operator` and `explicit`, which only functions and their kin have.
+    OfFunction,
+    /// `noexcept` and `throw`.
+    Exceptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
     Typedef,
     Constexpr,
@@ -56,6 +69,7 @@ pub enum Keyword {
     Truth(bool),
     Nullptr,
     For,
+    Cpp(CppKeyword),
     /// Any other keyword that starts a statement.
     Statement,
 }
@@ -103,6 +117,27 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     };
     let (c99, c23, ms) = (dialect.standard >= 1999, dialect.is_c23(), dialect.ms_keywords);
 
+    let cpp = dialect.language.is_cpp();
+    offer(cpp, "class", Struct);
+    offer(cpp, "using", Cpp(CppKeyword::Using));
+    offer(cpp, "namespace", Cpp(CppKeyword::Namespace));
+    offer(cpp, "template", Cpp(CppKeyword::Template));
+    offer(cpp, "public protected private", Cpp(CppKeyword::Access));
+    offer(cpp, "virtual", Cpp(CppKeyword::Virtual));
+    offer(cpp, "friend operator explicit", Cpp(CppKeyword::OfFunction));
+    offer(cpp, "noexcept throw", Cpp(CppKeyword::Exceptions));
+    offer(cpp, "mutable typename", Storage);
+    offer(cpp, "decltype", Typeof { unqualified: false });
+    offer(cpp, "new delete try catch", Statement);
+    offer(cpp, "wchar_t", Scalar(target.abi.wchar));
+    offer(cpp, "char16_t", Scalar(S::UnsignedShort));
+    offer(cpp, "char32_t", Scalar(target.abi.char32));
+    offer(
+        dialect.language.is_objective_c(),
+        "__strong __weak __unsafe_unretained __autoreleasing __block __kindof",
+        Qualifier(Qualifiers::NONE),
+    );
+
     offer(true, "typedef", Typedef);
     offer(true, "extern static auto register _Thread_local __thread __inline __inline__ _Noreturn", Storage);
     offer(c99 || dialect.gnu, "inline", Storage);
@@ -111,7 +146,7 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(true, "const __const __const__", Qualifier(Qualifiers::CONST));
     offer(true, "volatile __volatile __volatile__", Qualifier(Qualifiers::VOLATILE));
     offer(true, "__restrict __restrict__", Qualifier(Qualifiers::RESTRICT));
-    offer(c99, "restrict", Qualifier(Qualifiers::RESTRICT));
+    offer(c99 && !cpp, "restrict", Qualifier(Qualifiers::RESTRICT));
     offer(true, "_Atomic", Atomic);
     offer(true, "void", Void);
     offer(true, "short", Modifier(Short));
@@ -135,7 +170,7 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(true, "__asm __asm__", Asm);
     offer(dialect.gnu, "asm", Asm);
     offer(true, "_Static_assert", StaticAssert);
-    offer(c23 || ms, "static_assert", StaticAssert);
+    offer(c23 || ms || cpp, "static_assert", StaticAssert);
     offer(true, "sizeof", Sizeof);
     offer(true, "_Alignof", Alignof { preferred: false });
     offer(true, "__alignof __alignof__", Alignof { preferred: true });
@@ -145,15 +180,15 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(true, "if else while do switch case default break continue return goto __label__", Statement);
 
     // GCC 12 takes `-std=c2x` but has none of these, so code for it may still declare `bool`.
-    let c23_words = c23 && !(target.is_gcc() && target.version.major < 13);
+    let c23_words = cpp || c23 && !(target.is_gcc() && target.version.major < 13);
     offer(c23_words, "bool", Scalar(S::Bool));
     offer(c23_words, "true", Truth(true));
     offer(c23_words, "false", Truth(false));
-    offer(c23, "nullptr", Nullptr);
-    offer(c23, "constexpr", Constexpr);
-    offer(c23, "thread_local", Storage);
-    offer(c23, "alignas", Alignas);
-    offer(c23, "alignof", Alignof { preferred: false });
+    offer(c23 || cpp, "nullptr", Nullptr);
+    offer(c23 || cpp, "constexpr", Constexpr);
+    offer(c23 || cpp, "thread_local", Storage);
+    offer(c23 || cpp, "alignas", Alignas);
+    offer(c23 || cpp, "alignof", Alignof { preferred: false });
     offer(c23, "typeof_unqual", Typeof { unqualified: true });
 
     offer(ms, "__int8 _int8", Scalar(S::Char));
@@ -196,7 +231,7 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(altivec, "__pixel", Scalar(S::UnsignedShort));
 
     // A C library declares the `_FloatN` types itself where the compiler lacks them.
-    let float_n = target.is_gcc() && target.version.major >= 7;
+    let float_n = target.is_gcc() && target.version.major >= if cpp { 13 } else { 7 };
     for scalar in [S::Float32, S::Float32x, S::Float64, S::Float64x, S::Float128] {
         offer(float_n && target.has_scalar(scalar), scalar.name(), Scalar(scalar));
     }

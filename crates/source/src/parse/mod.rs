@@ -9,13 +9,16 @@ mod attribute;
 mod body;
 mod builtin_call;
 mod compatible;
+mod cpp;
 mod declaration;
 mod declarator;
 mod enumeration;
+mod explain;
 mod export;
 mod expression;
 mod initializer;
 mod keyword;
+mod objective_c;
 mod primary;
 mod record;
 mod recovery;
@@ -30,7 +33,7 @@ use std::collections::VecDeque;
 
 use padmap_abi::{Scalar, Target, TypeLayout};
 
-pub use self::export::Selection;
+pub use self::export::{Request, Selection};
 use self::keyword::Keyword;
 pub use self::keyword::is_keyword;
 use self::scope::Names;
@@ -88,6 +91,7 @@ pub struct Parser<'a> {
     derivations: Vec<declarator::Derivation>,
     bodies: record::Bodies,
     unknown: unknown_word::Unknown,
+    cpp: cpp::Cpp,
 }
 
 impl<'a> Parser<'a> {
@@ -122,6 +126,7 @@ impl<'a> Parser<'a> {
             derivations: Vec::new(),
             bodies: Default::default(),
             unknown: Default::default(),
+            cpp: Default::default(),
         };
         parser.declare_builtin_types();
         parser
@@ -140,14 +145,30 @@ impl<'a> Parser<'a> {
         if self.target.abi.microsoft {
             declare("size_t", self.target.abi.size_t.into());
         }
+        if self.source.toolchain.dialect.language.is_objective_c() {
+            self.declare_objective_c_types();
+        }
     }
 
     /// translation-unit: external-declaration*
     pub fn translation_unit(&mut self) {
         self.advance();
         while self.token.kind != Kind::End {
-            self.declaration_or_recover(declaration::Context::File);
+            self.external_declaration();
         }
+    }
+
+    fn external_declaration(&mut self) {
+        // C++ that is beyond this parser is an error only where it costs a record.
+        let outer = self.source.problems.lenient;
+        self.source.problems.lenient |=
+            self.is_cpp() && self.source.sources.origin(self.token.at) >= Origin::System;
+        self.declaration_or_recover(declaration::Context::File);
+        self.source.problems.lenient = outer;
+    }
+
+    fn is_cpp(&self) -> bool {
+        self.source.toolchain.dialect.language.is_cpp()
     }
 
     /// Reads the next input as one constant expression, and gives its value in decimal.

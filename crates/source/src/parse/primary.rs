@@ -21,6 +21,11 @@ impl Parser<'_> {
             (Kind::Number, _) => self.number(token),
             (Kind::Character, _) => {
                 match literal::character(self.source.symbols.bytes(token.symbol), self.target) {
+                    Some((value @ -128..256, Scalar::Int))
+                        if self.is_cpp() && self.source.symbols.bytes(token.symbol)[0] == b'\'' =>
+                    {
+                        Value::new(Scalar::Char, Known::Integer(value))
+                    }
                     Some((value, scalar)) => Value::new(scalar, Known::Integer(value)),
                     None => Value::unknown(self.error(token.at, "this character constant is empty")),
                 }
@@ -36,9 +41,16 @@ impl Parser<'_> {
     }
 
     fn identifier(&mut self) -> Parsed<Value> {
+        let meaning = match self.is_cpp() && self.at_scope_operator(1) {
+            true => match self.qualified()? {
+                Ok(meaning) => Some(meaning),
+                Err(cause) => return Ok(Value::unknown(cause)),
+            },
+            false => self.names.get(self.token.symbol).copied(),
+        };
         let word = self.token;
         let address = Known::Address(Object::Variable(word.symbol), 0);
-        let value = match self.names.get(word.symbol).copied() {
+        let value = match meaning {
             Some(Meaning::Constant { ty, index, is_object: false }) => {
                 Value::new(ty, self.constants[index as usize])
             }

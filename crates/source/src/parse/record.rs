@@ -39,6 +39,10 @@ impl Bodies {
         self.open.is_empty()
     }
 
+    pub fn innermost(&self) -> Option<RecordId> {
+        self.open.last().map(|body| body.id)
+    }
+
     pub fn spoil_innermost(&mut self, cause: Cause) {
         if let Some(body) = self.open.last_mut() {
             body.spoiled.get_or_insert(cause);
@@ -52,21 +56,29 @@ impl Parser<'_> {
     /// `before` holds the attributes of the specifiers so far.
     pub(super) fn record_specifier(&mut self, kind: RecordKind, before: &mut Attributes) -> Parsed<Type> {
         let mark = self.source.doubt_mark(self.doubts_before_token);
-        let at = self.advance().at;
+        let Token { at, symbol: keyword, .. } = self.advance();
         let mut attributes = Attributes::default();
         let tag = self.tag(&mut attributes)?;
+        if self.is_cpp() {
+            attributes.spoiled = self.class_head(tag)?.or(attributes.spoiled);
+        }
         if self.token.kind != Kind::OpenBrace {
             return self.record_reference(kind, tag, at, attributes, before);
         }
         let (id, earlier) = self.begin_definition(kind, tag, at, &mut attributes);
         attributes = attributes.then(before.take_declspec());
+        self.types[id].is_pod = self.source.symbols.bytes(keyword) != b"class";
 
         // GCC takes the pack that is in force at the closing brace, and the others that at the opening one.
         let mut pack = self.source.pack();
         let ms_struct = self.source.ms_struct().then_some(BitFieldRules::MsStruct);
-        let spoiled = self.unknown.open_pack;
+        let spoiled = attributes.spoiled.or(self.unknown.open_pack).or(self.cpp.enclosed_by);
         self.bodies.open.push(Body { id, first_member: self.bodies.fields.len(), spoiled });
-        let mut read = self.nested(Self::member_declarations);
+        let mut read = if self.is_cpp() {
+            self.class_scope(Shape::Record(id), Self::member_declarations)
+        } else {
+            self.nested(Self::member_declarations)
+        };
         if self.target.is_gcc() {
             pack = self.source.pack();
         }
@@ -76,7 +88,9 @@ impl Parser<'_> {
             .and_then(|()| self.expect(Kind::CloseBrace))
             .and_then(|()| self.trailing_attributes(&mut attributes));
 
-        let spec = &mut self.types[id].spec;
+        let record = &mut self.types[id];
+        (record.written, record.pack_at) = (record.written.or(attributes.written), pack.at);
+        let spec = &mut record.spec;
         spec.pack = pack.value;
         spec.bit_field_rules = attributes.rules.or(spec.bit_field_rules).or(ms_struct);
         spec.packed |= attributes.packed;
@@ -101,6 +115,9 @@ impl Parser<'_> {
             let word = self.take_significant();
             // `struct PACKED S {` and `struct ALIGNED(8) S {`, with the macro undefined.
             let is_macro = match self.token.kind {
+                Kind::Word if self.is_cpp() && self.text(self.token.symbol) == "final" => false,
+                // In C++, `struct S s{};` has an initialiser.
+                Kind::Word if self.is_cpp() && self.tags.get(word.symbol).is_some() => false,
                 Kind::Word => self.peek(1).kind == Kind::OpenBrace,
                 Kind::OpenParen => {
                     self.tags.get(word.symbol).is_none()
@@ -137,15 +154,27 @@ impl Parser<'_> {
             defined: false,
             layout: None,
             fields: 0..0,
-            spec: RecordSpec { kind, packed: false, pack: None, aligned: None, bit_field_rules: None },
+            spec: RecordSpec {
+                kind,
+                packed: false,
+                pack: None,
+                aligned: None,
+                bit_field_rules: None,
+                is_cpp: self.is_cpp(),
+            },
             at,
+            written: Default::default(),
+            pack_at: at,
+            enclosing: None,
             function: self.function,
             typedefs: Vec::new(),
             first_use: None,
+            holds_empty_record: false,
+            is_pod: true,
             flattened: (0, 0),
         });
         if tag != Symbol::EMPTY {
-            self.tags.bind(tag, Shape::Record(id));
+            self.bind_tag(tag, Shape::Record(id));
         }
         id
     }
@@ -168,7 +197,7 @@ impl Parser<'_> {
             return Err(self.unexpected("a tag or '{'"));
         }
         // `struct S;` alone declares a new type in this scope.
-        let alone = self.token.kind == Kind::Semicolon && self.bodies.is_empty();
+        let alone = self.token.kind == Kind::Semicolon && (self.bodies.is_empty() || self.is_cpp());
         let id = match if alone { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) }
         {
             Some(&Shape::Record(id))
@@ -183,6 +212,7 @@ impl Parser<'_> {
         if !self.types[id].defined && !self.target.is_gcc() {
             let attributes = if alone { attributes.then(before.take_declspec()) } else { attributes };
             let record = &mut self.types[id];
+            record.written = record.written.or(attributes.written);
             record.spec.packed |= attributes.packed;
             record.spec.aligned = record.spec.aligned.max(attributes.object_align());
             record.spec.bit_field_rules = record.spec.bit_field_rules.or(attributes.rules);
@@ -210,6 +240,7 @@ impl Parser<'_> {
         };
         let record = &mut self.types[id];
         (record.defined, record.layout, record.at) = (true, None, at);
+        record.enclosing = self.bodies.open.last().map(|body| body.id);
         self.definitions.push(Shape::Record(id));
         (id, earlier)
     }
@@ -246,8 +277,8 @@ impl Parser<'_> {
     fn end_definition(&mut self, spoiled: Option<Cause>, reversed_order: Option<Cause>) {
         let Some(Body { id, first_member, spoiled: by_member }) = self.bodies.open.pop() else { return };
         let has_bit_fields = self.bodies.members[first_member..].iter().any(|member| member.width.is_some());
-        let spoiled = by_member
-            .or(spoiled)
+        let spoiled = spoiled
+            .or(by_member)
             .or(reversed_order.filter(|_| has_bit_fields))
             .or_else(|| self.check_members(id, first_member).err());
 
@@ -298,7 +329,33 @@ impl Parser<'_> {
                 return Err(self.error(at, format!("there are two members named '{}'", self.text(name))));
             }
         }
+        let holds_empty = |field: &Field| matches!(self.types.innermost_element(field.ty).shape, Shape::Record(inner) if self.types[inner].holds_empty_record);
+        let is_empty = self.bodies.members[first..].iter().all(|member| member.bit_size() == 0);
+        self.types[id].holds_empty_record = is_empty || self.bodies.fields[first..].iter().any(holds_empty);
         self.types[id].flattened = (depth, count);
+        if self.is_cpp() { self.check_packed_members(id, first) } else { Ok(()) }
+    }
+
+    /// C++ compilers do not pack a member that is no plain old data, each in its own way.
+    fn check_packed_members(&mut self, id: RecordId, first: usize) -> Parsed<()> {
+        for index in first..self.bodies.fields.len() {
+            let is_pod = match self.types.innermost_element(self.bodies.fields[index].ty).shape {
+                Shape::Record(held) => self.types[held].is_pod,
+                Shape::VaList => !self.target.is_gcc() || self.target.abi.va_list_size.is_none(),
+                _ => true,
+            };
+            self.types[id].is_pod &= is_pod;
+            if !is_pod
+                && (self.types[id].spec.packed
+                    || self.bodies.members[index].packed
+                    || self.target.abi.all_packed)
+            {
+                return Err(self.beyond_plain_structs(
+                    self.bodies.positions[index],
+                    "packed members that are not plain old data",
+                ));
+            }
+        }
         Ok(())
     }
 
@@ -351,10 +408,16 @@ impl Parser<'_> {
             return Ok(());
         }
         let at = self.token.at;
+        if self.is_cpp() && self.cpp_member()? {
+            return Ok(());
+        }
         let specifiers = self.specifiers(Context::Member)?;
         if let Some(cause) = specifiers.spoiled.or(inherited) {
             self.spoil_definitions(first_definition, cause);
             self.bodies.spoil_innermost(cause);
+        }
+        if self.is_cpp() && !self.at_scope_operator(1) && self.at_cpp_declarator() {
+            return self.refuse_member(at, "classes with member functions");
         }
         if matches!(self.token.kind, Kind::Semicolon | Kind::CloseBrace) {
             self.member_without_name(&specifiers, self.definitions.len() > first_definition, at)?;
@@ -386,7 +449,7 @@ impl Parser<'_> {
         let untagged =
             defines_type && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
         if !untagged && !self.source.toolchain.dialect.ms_anonymous_members {
-            if !defines_type {
+            if !defines_type && !self.is_cpp() {
                 self.warning(
                     at,
                     format!(
@@ -424,6 +487,10 @@ impl Parser<'_> {
         if let Some(holder) = self.bodies.open.last() {
             self.note_use(specifiers, &declarator, User::MemberOf(holder.id));
         }
+        if self.is_cpp() && self.at_scope_operator(0) {
+            self.declared_type(specifiers, &mut declarator)?;
+            return Err(self.beyond_plain_structs(self.token.at, "pointers to members"));
+        }
         let width = self.eat(Kind::Colon).then(|| (self.token.at, self.constant()));
         let ty = self.declared_type(specifiers, &mut declarator)?;
         let width = width.map(|(at, width)| width.map(|width| (at, width))).transpose()?;
@@ -431,6 +498,9 @@ impl Parser<'_> {
             let word =
                 if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
             return Err(self.unknown_macro(word));
+        }
+        if self.is_cpp() {
+            self.declare_cpp_member(declarator.name, ty)?;
         }
         self.add_member(&declarator, ty, width);
         Ok(())
@@ -458,7 +528,7 @@ impl Parser<'_> {
         });
         match member {
             Ok(member) => {
-                self.bodies.fields.push(Field { name: name.symbol, ty });
+                self.bodies.fields.push(Field { name: name.symbol, ty, written: attributes.written });
                 self.bodies.members.push(member);
                 self.bodies.positions.push(name.at);
             }
@@ -478,8 +548,8 @@ impl Parser<'_> {
 
     fn bit_field_width(&mut self, ty: Type, width: i128, named: bool, at: Position) -> Parsed<u32> {
         let most = match self.types.width(ty, self.target) {
-            // Microsoft lets a `_Bool` bit-field fill its byte.
-            _ if ty.shape == Shape::Scalar(Scalar::Bool) && self.target.abi.microsoft => 8,
+            // Microsoft and C++ let a `_Bool` bit-field fill its byte.
+            _ if ty.shape == Shape::Scalar(Scalar::Bool) && (self.target.abi.microsoft || self.is_cpp()) => 8,
             Some(of_type) => of_type.bits,
             None => {
                 return Err(self

@@ -103,7 +103,7 @@ impl Parser<'_> {
     pub(super) fn unexpected(&mut self, wanted: &str) -> Cause {
         let token = self.token;
         if token.kind == Kind::Stray {
-            return self.stray(token);
+            return self.source.stray(token);
         }
         if self.previous.kind == Kind::CloseBrace
             && wanted == "a name"
@@ -111,6 +111,8 @@ impl Parser<'_> {
         {
             return self.missing_semicolon_before(token);
         }
+        self.source.looks_like_cpp |=
+            token.kind == Kind::String && self.text(self.previous.symbol) == "extern";
         let cause = self.error(token.at, format!("expected {wanted}, found {}", self.described(token)));
         let excerpt = self.source.sources.excerpt(token.at);
         match token.kind {
@@ -121,29 +123,5 @@ impl Parser<'_> {
             }
             _ => cause,
         }
-    }
-
-    fn stray(&mut self, token: Token) -> Cause {
-        let text = str::from_utf8(self.source.symbols.bytes(token.symbol));
-        let (message, help) = match text.map(|text| text.chars().next().unwrap_or_default()) {
-            _ if self.source.symbols.bytes(token.symbol).iter().any(|byte| matches!(byte, b'"' | b'\'')) => {
-                ("this quote is never closed".to_owned(), None)
-            }
-            Err(_) => (
-                "this byte is neither ASCII nor UTF-8".to_owned(),
-                Some(
-                    "outside comments and strings, source must be UTF-8; or it is full-width punctuation"
-                        .to_owned(),
-                ),
-            ),
-            Ok(wide @ '\u{FF01}'..='\u{FF5E}') => {
-                let ascii = char::from((u32::from(wide) - 0xFEE0) as u8);
-                (format!("'{wide}' is a full-width character"), Some(format!("write '{ascii}'")))
-            }
-            Ok(stray) => (format!("stray '{}' in the program", stray.escape_debug()), None),
-        };
-        let cause =
-            self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(token.at, message));
-        help.map_or(cause, |help| self.advise(cause, help))
     }
 }

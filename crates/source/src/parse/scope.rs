@@ -56,6 +56,21 @@ impl<T> Names<T> {
         self.scope_starts.push(self.bindings.len());
     }
 
+    pub fn this_scope(&self) -> impl Iterator<Item = (Symbol, &T)> {
+        self.bindings[self.scope_starts.last().copied().unwrap_or(0)..]
+            .iter()
+            .map(|binding| (binding.symbol, &binding.meaning))
+    }
+
+    /// What `symbol` means at file scope, whatever hides it here.
+    pub fn get_outermost(&self, symbol: Symbol) -> Option<&T> {
+        let end = self.scope_starts.first().copied().unwrap_or(self.bindings.len());
+        let mut indices = std::iter::successors(self.index(symbol), |&index| {
+            (self.bindings[index].hidden as usize).checked_sub(1)
+        });
+        Some(&self.bindings[indices.find(|&index| index < end)?].meaning)
+    }
+
     pub fn leave_scope(&mut self) {
         let start = self.scope_starts.pop().unwrap_or(self.bindings.len());
         for binding in self.bindings.drain(start..).rev() {

@@ -48,6 +48,21 @@ pub struct TypeWords {
     first_at: Position,
 }
 
+impl Specifiers {
+    pub fn of(ty: Type) -> Self {
+        Self {
+            ty,
+            attributes: Attributes::default(),
+            is_typedef: false,
+            is_constexpr: false,
+            is_inferred: false,
+            is_unsettled: false,
+            is_written: false,
+            spoiled: None,
+        }
+    }
+}
+
 impl TypeWords {
     fn is_empty(&self) -> bool {
         self.base.is_none() && self.count == 0
@@ -114,16 +129,7 @@ impl Parser<'_> {
     /// declaration-specifiers: (storage-class | qualifier | type-specifier | attribute | alignas)*
     pub(super) fn specifiers(&mut self, context: Context) -> Parsed<Specifiers> {
         let start = self.token;
-        let mut specifiers = Specifiers {
-            ty: Scalar::Int.into(),
-            attributes: Attributes::default(),
-            is_typedef: false,
-            is_constexpr: false,
-            is_inferred: false,
-            is_unsettled: false,
-            is_written: false,
-            spoiled: None,
-        };
+        let mut specifiers = Specifiers::of(Scalar::Int.into());
         let mut words = TypeWords::default();
         let mut qualifiers = Qualifiers::NONE;
         loop {
@@ -131,6 +137,10 @@ impl Parser<'_> {
             let Some(keyword) = self.keyword() else {
                 let goes_on = match token.kind {
                     Kind::Word => self.specifier_word(context, &mut words, &mut specifiers)?,
+                    Kind::Colon if words.is_empty() && self.at_scope_operator(0) => {
+                        words.base = self.cpp_type_name()?;
+                        words.base.is_some()
+                    }
                     Kind::OpenBracket if self.at_standard_attribute() => {
                         self.specifier_attributes(&mut specifiers.attributes, !words.is_empty())?;
                         true
@@ -216,7 +226,7 @@ impl Parser<'_> {
             return Err(self.unexpected("a type"));
         }
         // C23's `auto` with no type, or C89's implied `int`: only an initialiser can tell them apart.
-        specifiers.is_inferred |= words.is_empty() && self.source.toolchain.dialect.is_c23();
+        specifiers.is_inferred |= words.is_empty() && self.source.toolchain.dialect.has_bool();
         specifiers.ty = self.finish_type(&words, context, start.at)?.qualified(qualifiers);
         Ok(specifiers)
     }
@@ -249,14 +259,23 @@ impl Parser<'_> {
             }
             self.reconsider_unknown_type(words, specifiers);
         }
+        if self.is_cpp()
+            && let Some(ty) = self.cpp_type_name()?
+        {
+            words.base = Some(ty);
+            return Ok(true);
+        }
         if let Some(ty) = self.typedef(token) {
             words.base = Some(ty);
             self.take_significant();
-            return Ok(true);
+            return self.skip_protocols().map(|()| true);
         }
         match self.read_unknown_word(context)? {
             Reading::Name => return Ok(false),
-            Reading::Type => (words.base, words.unknown) = (Some(Shape::Void.into()), Some(token)),
+            Reading::Type => {
+                (words.base, words.unknown) = (Some(Shape::Void.into()), Some(token));
+                self.skip_protocols()?;
+            }
             Reading::Macro(cause) => specifiers.spoiled = specifiers.spoiled.or(Some(cause)),
             Reading::Vector => {
                 words.note(token);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use padmap_abi::{Member, Placement, RecordSpec, Scalar, Target, TypeLayout};
 use padmap_model::RecordKind;
 
-use super::attribute::Align;
+use super::attribute::{Align, Written};
 use crate::integer::Width;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
@@ -39,7 +39,7 @@ impl Qualifiers {
 
 macro_rules! indices {
     ($($id:ident in $table:ident: $item:ty, $add:ident;)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $id(pub u32);
 
         impl std::ops::Index<$id> for Types {
@@ -73,7 +73,7 @@ indices! {
     EnumId in enums: Enum, add_enum;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Void,
     Scalar(Scalar),
@@ -187,6 +187,7 @@ pub enum Length {
 
 pub struct Array {
     pub element: Type,
+    innermost: Type,
     pub length: Length,
     /// With no length, that of an array of no elements.
     pub layout: Result<TypeLayout, Cause>,
@@ -221,6 +222,7 @@ pub struct Field {
     /// Empty for an anonymous member and an unnamed bit-field.
     pub name: Symbol,
     pub ty: Type,
+    pub written: Written,
 }
 
 pub struct Record {
@@ -234,12 +236,21 @@ pub struct Record {
     /// Into `fields`, `members` and `placements`.
     pub fields: Range<usize>,
     pub spec: RecordSpec,
+    pub written: Written,
+    /// The pragma that set `spec.pack`.
+    pub pack_at: Position,
+    /// The record in whose body it is defined.
+    pub enclosing: Option<RecordId>,
     pub at: Position,
     /// The function in whose body it is defined; else empty.
     pub function: Symbol,
     pub typedefs: Vec<(Symbol, Type)>,
     /// The first thing that is declared with it, where it has no tag.
     pub first_use: Option<Use>,
+    /// Whether it is, or holds, a record with no members, which C and C++ size differently.
+    pub holds_empty_record: bool,
+    /// In C++: false if it, or a record in it, may have private members.
+    pub is_pod: bool,
     /// How deep its anonymous members nest, and how many members they come to.
     pub flattened: (u32, u32),
 }
@@ -289,6 +300,16 @@ pub struct Types {
 }
 
 impl Types {
+    pub fn array_of(&mut self, element: Type, length: Length, layout: Result<TypeLayout, Cause>) -> Type {
+        Shape::Array(self.add_array(Array {
+            element,
+            innermost: self.innermost_element(element),
+            length,
+            layout,
+        }))
+        .into()
+    }
+
     pub fn pointer_to(&mut self, pointee: Type) -> Type {
         let size = if pointee.qualifiers.has(Qualifiers::FAR) { 3 } else { 0 };
         Shape::Pointer { to: self.add_pointee(pointee), size }.into()
@@ -300,6 +321,14 @@ impl Types {
             Shape::Pointer { to, .. } => Some(self[to]),
             Shape::Array(array) => Some(self[array].element.qualified(ty.qualifiers)),
             _ => None,
+        }
+    }
+
+    /// What an array of any number of dimensions holds; any other type itself.
+    pub fn innermost_element(&self, ty: Type) -> Type {
+        match ty.shape {
+            Shape::Array(id) => self[id].innermost,
+            _ => ty,
         }
     }
 
@@ -374,7 +403,12 @@ impl Types {
         if ty.qualifiers.has(Qualifiers::ATOMIC) {
             layout = atomic(target, ty.realigned_within.apply(layout, target));
         }
-        Ok(ty.realigned.apply(layout, target))
+        layout = ty.realigned.apply(layout, target);
+        // Each time GCC qualifies an atomic type, it raises it to its atomic alignment again.
+        let requalified = target.is_gcc()
+            && ty.named_qualifiers.has(Qualifiers::ATOMIC)
+            && ty.qualifiers != ty.named_qualifiers;
+        Ok(if requalified { atomic(target, layout) } else { layout })
     }
 
     /// The layout of a flexible array member of this type; `None` if it is no array without a length.

@@ -132,8 +132,19 @@ impl Parser<'_> {
 
     fn with_advice(&mut self, cause: Cause, word: Token, otherwise: Option<&str>) -> Cause {
         let text = self.text(word.symbol);
+        let is_cpp_word =
+            ["class", "namespace", "template", "using", "public", "private", "virtual", "constexpr"]
+                .contains(&&*text);
+        self.source.looks_like_cpp |= is_cpp_word || self.tags.get(word.symbol).is_some();
         let advice = match self.tags.get(word.symbol) {
-            Some(&tag) => Some(format!("in C it needs its keyword: '{}'", self.spell(tag.into()))),
+            _ if is_cpp_word => Some("this is C++; pass `-x c++`".to_owned()),
+            _ if self.cpp.uses_library && !text.contains(char::is_uppercase) => {
+                Some("padmap does not know the layouts of the C++ library's classes".to_owned())
+            }
+            Some(&tag) => Some(format!(
+                "in C it needs its keyword: '{}'; for C++, pass `-x c++`",
+                self.spell(tag.into())
+            )),
             None => HOMES
                 .iter()
                 .find(|(_, names)| names.contains(&&*text))
@@ -145,9 +156,6 @@ impl Parser<'_> {
             "__declspec" | "__int64" | "__pragma" => {
                 Some(format!("{} lacks Microsoft's extensions; try a *-windows-msvc target", self.target))
             }
-            "class" | "namespace" | "template" | "using" | "public" | "private" | "virtual" => {
-                Some("this is C++, and padmap reads C".to_owned())
-            }
             _ => otherwise.map(str::to_owned),
         });
         advice.map_or(cause, |advice| self.source.problems.help(cause, advice))
@@ -155,8 +163,10 @@ impl Parser<'_> {
 
     pub(super) fn unknown_type(&mut self, word: Token) -> Type {
         let cause = self.source.unsettled_cause(word).unwrap_or_else(|| {
+            // After a missing header, or with the C++ library in use, unknown types are no news.
+            let expected = self.cpp.uses_library || self.source.is_all_in_doubt();
             let message = format!("unknown type '{}'", self.text(word.symbol));
-            let cause = if self.unknown.warned.insert(word.symbol) {
+            let cause = if !expected && self.unknown.warned.insert(word.symbol) {
                 self.warning(word.at, message)
             } else {
                 self.latent(word.at, message)

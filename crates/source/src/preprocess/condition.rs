@@ -200,7 +200,7 @@ impl Condition<'_, '_> {
             }
             Kind::Word if token.symbol == Symbol::DEFINED => self.defined(doubt)?,
             Kind::Word => {
-                let is_true = self.source.toolchain.dialect.is_c23() && text() == b"true";
+                let is_true = self.source.toolchain.dialect.has_bool() && text() == b"true";
                 Number::truth(is_true, doubt.or_else(|| self.source.unsettled_cause(token)))
             }
             _ => return self.unexpected(),

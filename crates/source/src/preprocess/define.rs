@@ -202,6 +202,15 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Whether writing `name` alone would give something else.
+    pub fn is_object_macro(&self, name: Symbol) -> bool {
+        self.symbols[name].definition.is_some_and(|id| match self.macros[id].definition {
+            Definition::Unread(text) => text[0] != b'(',
+            Definition::Read(body) => body.parameters.is_none(),
+            Definition::Builtin(_) => false,
+        })
+    }
+
     /// The macro's body, read now if it has not been. The error says what is wrong with the definition.
     #[inline]
     pub(super) fn definition(&mut self, id: MacroId) -> Result<Definition<'a>, &'static str> {

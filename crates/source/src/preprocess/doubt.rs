@@ -84,6 +84,10 @@ impl Preprocessor<'_> {
         doubts.everything.or(mark.open).or(doubts.latest.filter(|_| changed))
     }
 
+    pub fn is_all_in_doubt(&self) -> bool {
+        self.doubts.everything.is_some()
+    }
+
     pub(super) fn doubt_everything(&mut self, cause: Cause) {
         self.doubts.everything.get_or_insert(cause);
     }

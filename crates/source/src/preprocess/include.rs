@@ -6,6 +6,7 @@ use super::library::Found;
 use super::{Frame, Origin, Preprocessor, scan};
 use crate::literal::between_quotes;
 use crate::token::{Kind, Position, Token};
+use crate::toolchain::Toolchain;
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// The most times that files may be entered, in all.
@@ -112,7 +113,13 @@ impl<'a> Preprocessor<'a> {
 
     fn missing_header(&mut self, name: &str, quoted: bool, at: Position) {
         let cause = self.directive_error(at, format!("header '{name}' was not found"));
+        let is_cpp_header = Toolchain::is_cpp_header(name);
+        self.looks_like_cpp |= is_cpp_header;
         let help = match self.toolchain.search.lacks_library && !quoted {
+            _ if is_cpp_header => "that is a C++ header; pass `-x c++`".to_owned(),
+            _ if name.eq_ignore_ascii_case("windows.h") && !self.toolchain.target.platform.is_windows() => {
+                "its types are settled only on Windows; try `-t x86_64-pc-windows-msvc`".to_owned()
+            }
             true => format!(
                 "no system headers were found for {}; name them with `-- --sysroot DIR`, or this header's folder with -I DIR",
                 self.toolchain.target.platform.triple

@@ -19,6 +19,7 @@ mod pragma;
 mod scan;
 mod skip;
 mod source_map;
+mod stray;
 
 use std::sync::Arc;
 
@@ -63,6 +64,8 @@ pub struct Preprocessor<'a> {
     pub toolchain: &'a Toolchain,
     /// Set when skipping text unexpanded may have changed the result, which must then be computed again.
     pub needs_full_expansion: bool,
+    /// Set when something that was refused as C would make sense as C++.
+    pub looks_like_cpp: bool,
     library: &'a Library<'a>,
     storage: &'a Storage,
     /// Called when the first header is read from disk.
@@ -111,6 +114,7 @@ impl<'a> Preprocessor<'a> {
             sources,
             toolchain,
             needs_full_expansion: false,
+            looks_like_cpp: false,
             library,
             storage,
             start_reading_ahead,

@@ -97,6 +97,17 @@ impl<'a> Preprocessor<'a> {
                     .collect::<Vec<_>>();
                 self.worded_pragma(&words, &operands, at);
             }
+            other if other.len() <= 6 && self.frame.origin < Origin::System => {
+                let other = String::from_utf8_lossy(other);
+                if !padmap_model::near_names(&other, ["pack"]).is_empty()
+                    && line.next_in_line(&mut self.symbols).kind == Kind::OpenParen
+                {
+                    let cause = self
+                        .problems
+                        .warning(at, format!("the compiler ignores the unknown '#pragma {other}'"));
+                    self.problems.help(cause, "did you mean '#pragma pack'?");
+                }
+            }
             _ => {}
         }
     }
@@ -145,7 +156,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether `order`, which starts with `big` or `little` if it names one, is not the target's.
     pub fn reverses_order(&self, order: &[u8]) -> bool {
-        order.starts_with(if self.toolchain.target.abi.endian == padmap_abi::Endian::Big {
+        order.starts_with(if self.toolchain.target.abi.endian == padmap_model::Endian::Big {
             b"little"
         } else {
             b"big"
@@ -158,6 +169,10 @@ impl<'a> Preprocessor<'a> {
 
     /// `()`, `(N)`, `(push [, label] [, N])` and `(pop [, label] [, N])`. Compilers ignore any other form.
     fn pack_pragma(&mut self, operands: &[Token], at: Position) {
+        if let Some(&stray) = operands.iter().find(|token| token.kind == Kind::Stray) {
+            let cause = self.stray(Token { at, ..stray });
+            return self.doubt_everything(cause);
+        }
         let compiler = self.toolchain.target.compiler;
         let close = operands.iter().position(|token| token.kind == Kind::CloseParen);
         let parsed = close

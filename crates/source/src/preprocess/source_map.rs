@@ -124,6 +124,23 @@ impl<'a> SourceMap<'a> {
         &text[offset..scan::word_end(text, offset)]
     }
 
+    /// The word at `at` and any short arguments after it, as they stand in the file.
+    pub fn written_call(&self, at: Position) -> String {
+        const LONGEST: usize = 60;
+        let (inclusion, offset) = self.find(at);
+        let text = &inclusion.header.text;
+        let word_end = scan::word_end(text, offset);
+        let mut depth = 0;
+        let closes = |&byte: &u8| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            depth <= 0
+        };
+        let arguments =
+            text[word_end..].iter().take(LONGEST).take_while(|&&byte| byte != b'\n').position(closes);
+        let end = word_end + arguments.filter(|_| text[word_end] == b'(').map_or(0, |last| last + 1);
+        String::from_utf8_lossy(&text[offset..end]).into_owned()
+    }
+
     pub fn excerpt(&self, at: Position) -> Excerpt {
         let (inclusion, offset) = self.find(at);
         let text = &inclusion.header.text[..];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use padmap_abi::Compiler;
+use padmap_abi::{Compiler, Libc};
 
 use super::recorded::Row;
 use super::{Toolchain, predefined};
@@ -15,6 +15,10 @@ pub enum BuiltIn {
     Intrinsics,
     /// The rest of ISO C's headers, with what the target fixes and no more.
     StandIns,
+    /// The base types of `windows.h`, Foundation and CUDA, for when their SDKs are not at hand.
+    Sdks,
+    /// C++'s headers, which give what they take from C's and none of their classes.
+    CppLibrary,
 }
 
 macro_rules! headers {
@@ -30,7 +34,7 @@ impl BuiltIn {
     pub fn label(self) -> &'static str {
         match self {
             Self::Compiler | Self::Intrinsics => "<built-in>",
-            Self::StandIns => "<stand-in>",
+            Self::StandIns | Self::Sdks | Self::CppLibrary => "<stand-in>",
         }
     }
 
@@ -40,6 +44,8 @@ impl BuiltIn {
                 "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
                 "stddef.h" "stdint.h" "stdnoreturn.h" "padmap/fixed-width.h" "omp.h" "unwind.h"),
             Self::Intrinsics => intrinsics(name, toolchain),
+            Self::Sdks => return sdk(name, toolchain),
+            Self::CppLibrary => return cpp_library(name),
             Self::StandIns => headers!("stand-in", name;
                 "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "inttypes.h" "limits.h" "locale.h" "math.h" "setjmp.h"
                 "signal.h" "stdbit.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "tgmath.h" "threads.h" "time.h" "uchar.h"
@@ -91,6 +97,65 @@ fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
     };
     headers!("intrinsics", file;
         "mmintrin.h" "xmmintrin.h" "emmintrin.h" "immintrin.h" "mm_malloc.h" "arm_neon.h" "altivec.h" "wasm_simd128.h" "nothing.h")
+}
+
+fn sdk(name: &str, toolchain: &Toolchain) -> Option<Cow<'static, str>> {
+    let platform = toolchain.target.platform;
+    let windows = platform.is_windows() && toolchain.search.lacks_library;
+    let apple = toolchain.dialect.language.is_objective_c() || platform.libc == Libc::Darwin;
+    if let Some(pack @ ("1" | "2" | "4" | "8")) =
+        name.strip_prefix("pshpack").and_then(|rest| rest.strip_suffix(".h")).filter(|_| windows)
+    {
+        return Some(format!("#pragma pack(push, {pack})\n").into());
+    }
+    let file = match name {
+        "poppack.h" if windows => return Some("#pragma pack(pop)\n".into()),
+        "conio.h" | "malloc.h" | "memory.h" | "process.h" if windows => {
+            return Some("#include <stdlib.h>\n".into());
+        }
+        "windows.h" | "windef.h" | "winnt.h" | "minwindef.h" | "basetsd.h" | "tchar.h" if windows => {
+            "windows.h"
+        }
+        "Foundation/Foundation.h"
+        | "UIKit/UIKit.h"
+        | "Cocoa/Cocoa.h"
+        | "AppKit/AppKit.h"
+        | "CoreGraphics/CoreGraphics.h"
+            if apple =>
+        {
+            "foundation.h"
+        }
+        "objc/objc.h" | "objc/runtime.h" | "objc/message.h" | "malloc/malloc.h" | "MacTypes.h" if apple => {
+            "foundation.h"
+        }
+        "padmap/cuda.h"
+        | "cuda.h"
+        | "cuda_runtime.h"
+        | "cuda_runtime_api.h"
+        | "vector_types.h"
+        | "device_launch_parameters.h" => "cuda.h",
+        "cuda_fp16.h" | "cuda_bf16.h" => "cuda.h",
+        _ => return None,
+    };
+    headers!("sdk", file; "windows.h" "foundation.h" "cuda.h").map(Cow::Borrowed)
+}
+
+/// Whether `name` is one of C++'s own headers, which says that the file that includes it is C++.
+pub(super) fn cpp_library(name: &str) -> Option<Cow<'static, str>> {
+    const OF_C: &str = "assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg stdbool stddef stdint \
+        stdio stdlib string time uchar wchar wctype";
+    const OWN: &str = "algorithm any array atomic bit bitset charconv chrono compare complex concepts condition_variable deque exception \
+        filesystem format forward_list fstream functional future initializer_list iomanip ios iosfwd iostream istream iterator limits list \
+        locale map memory mutex new numeric optional ostream print queue random ranges ratio regex set shared_mutex span sstream stack \
+        stdexcept streambuf string string_view system_error thread tuple type_traits typeinfo unordered_map unordered_set utility \
+        valarray variant vector bits/stdc++.h iostream.h";
+    let is_in = |list: &str, name: &str| list.split(' ').any(|known| known == name);
+    match name.strip_prefix('c').filter(|of_c| is_in(OF_C, of_c)) {
+        Some(of_c) => Some(format!("#include <{of_c}.h>\n").into()),
+        None => is_in(OWN, name).then_some(
+            "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n".into(),
+        ),
+    }
 }
 
 /// The headers speak of `__SIZE_TYPE__` and the like, which MSVC does not define and user code must not see.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use padmap_abi::{Compiler, Libc, Target};
 
-use super::{Dialect, Host, ToolchainError};
+use super::{Dialect, Host, Language, ToolchainError};
 use crate::Files;
 
 const MAX_RESPONSE_FILE_DEPTH: u32 = 8;
@@ -36,6 +36,9 @@ pub(super) struct Flags<'a> {
     pub sysroot: Option<PathBuf>,
     /// The year, and whether GNU extensions are on.
     pub standard: Option<(u16, bool)>,
+    /// The year of `-std=c++NN`.
+    pub cpp_standard: Option<u16>,
+    pub language: Option<Language>,
     /// Every other flag, with `cl.exe`'s slash turned to a dash.
     pub others: Vec<&'a str>,
 }
@@ -88,6 +91,7 @@ fn from_cl(argument: &str, files: &dyn Files) -> Option<String> {
         "J" => Some("-J".to_owned()),
         "X" => Some("-nostdlibinc".to_owned()),
         "TP" => Some("-xc++".to_owned()),
+        "TC" => Some("-xc".to_owned()),
         _ if argument.starts_with("-FI") && files.is_dir(Path::new(&flag[1..])) => None,
         _ => SPELLINGS.iter().find_map(|(cl, gcc)| Some(format!("{gcc}{}", flag.strip_prefix(cl)?))),
     }
@@ -183,10 +187,17 @@ impl<'a> Flags<'a> {
                 "-iwithprefix" => flags.after.push(format!("{prefix}{value}").into()),
                 "-iwithprefixbefore" => flags.user.push(format!("{prefix}{value}").into()),
                 "-std=" | "--std=" => {
-                    flags.standard = Some(standard(value).ok_or_else(|| unknown_standard(argument))?)
+                    let unknown = || ToolchainError::UnknownStandard(argument.to_owned());
+                    match value.split_once("++") {
+                        Some((_, year)) => flags.cpp_standard = Some(cpp_standard(year).ok_or_else(unknown)?),
+                        None => flags.standard = Some(standard(value).ok_or_else(unknown)?),
+                    }
                 }
-                "-x" if !matches!(value, "c" | "c-header" | "cpp-output" | "none") => {
-                    return Err(ToolchainError::Language(format!("-x {value}")));
+                "-x" if value == "none" => flags.language = None,
+                "-x" => {
+                    flags.language = Some(
+                        Language::named(value).ok_or_else(|| ToolchainError::Language(value.to_owned()))?,
+                    )
                 }
                 _ => flags.add_directive(name, value),
             }
@@ -219,7 +230,12 @@ impl<'a> Flags<'a> {
             .map(|flag| on.contains(flag))
     }
 
-    pub fn dialect(&self, target: &Target) -> Dialect {
+    pub fn dialect(&self, target: &Target, language: Language) -> Dialect {
+        let language = self.language.unwrap_or(if self.cpp_standard.is_some() && language == Language::C {
+            Language::Cpp
+        } else {
+            language
+        });
         let default_year = match (target.compiler, target.version.major) {
             (Compiler::Gcc, ..8) | (Compiler::Clang, ..11) => 2011,
             (Compiler::Gcc, 15..) => 2023,
@@ -228,11 +244,12 @@ impl<'a> Flags<'a> {
         let (standard, gnu) = self.standard.unwrap_or((default_year, target.compiler != Compiler::Msvc));
         let asked = self.switch(&["-fms-extensions", "-fplan9-extensions"], &["-fno-ms-extensions"]);
         let by_default = target.abi.microsoft || target.is_gcc() && target.platform.is_windows();
-        let ms_anonymous_members = asked.unwrap_or(by_default);
-        let ms_keywords = ms_anonymous_members && !target.is_gcc();
+        let ms_extensions = asked.unwrap_or(by_default);
+        let (ms_keywords, ms_anonymous_members) =
+            (ms_extensions && !target.is_gcc(), ms_extensions && !language.is_cpp());
         let declspec = ms_keywords || self.has("-fdeclspec");
         let hosted = self.switch(&["-fhosted"], &["-ffreestanding"]).unwrap_or(true);
-        Dialect { standard, gnu, ms_keywords, declspec, ms_anonymous_members, hosted }
+        Dialect { language, standard, gnu, ms_keywords, declspec, ms_anonymous_members, hosted }
     }
 }
 
@@ -240,12 +257,16 @@ fn is_utf8(charset_flag: &str) -> bool {
     charset_flag.to_ascii_lowercase().replace('-', "").ends_with("=utf8")
 }
 
-fn unknown_standard(flag: &str) -> ToolchainError {
-    if flag.contains("++") {
-        ToolchainError::Language(flag.to_owned())
-    } else {
-        ToolchainError::UnknownStandard(flag.to_owned())
-    }
+fn cpp_standard(year: &str) -> Option<u16> {
+    Some(match year {
+        "98" | "03" => 1998,
+        "11" | "0x" => 2011,
+        "14" | "1y" => 2014,
+        "17" | "1z" => 2017,
+        "20" | "2a" => 2020,
+        "23" | "2b" | "26" | "2c" | "latest" => 2023,
+        _ => return None,
+    })
 }
 
 fn standard(name: &str) -> Option<(u16, bool)> {

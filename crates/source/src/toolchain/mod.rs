@@ -26,21 +26,54 @@ pub enum ToolchainError {
     UnknownHost,
     #[error("the flag '{0}' needs a value")]
     MissingValue(String),
-    #[error("'{0}' names no C standard that padmap knows")]
+    #[error("'{0}' names no standard that padmap knows")]
     UnknownStandard(String),
     #[error("the target is {asked}, but the compiler flags say {flags}")]
     TwoTargets { asked: String, flags: String },
     #[error("cannot read the response file {0}")]
     ResponseFile(String),
-    #[error("'{0}' asks for a language that padmap does not read; it reads C")]
+    #[error("'{0}' is no language that padmap reads: c, c++, objective-c, objective-c++ or cuda")]
     Language(String),
     #[error("padmap cannot obey '{0}'")]
     Unsupported(String),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    /// Its plain structs; any other class is refused.
+    Cpp,
+    ObjectiveC,
+    ObjectiveCpp,
+    Cuda,
+}
+
+impl Language {
+    /// By its name after `-x`.
+    fn named(name: &str) -> Option<Self> {
+        Some(match name.trim_end_matches("-header").trim_end_matches("-cpp-output") {
+            "c" | "cpp-output" => Self::C,
+            "c++" => Self::Cpp,
+            "objective-c" => Self::ObjectiveC,
+            "objective-c++" => Self::ObjectiveCpp,
+            "cuda" | "cu" => Self::Cuda,
+            _ => return None,
+        })
+    }
+
+    pub fn is_cpp(self) -> bool {
+        matches!(self, Self::Cpp | Self::ObjectiveCpp | Self::Cuda)
+    }
+
+    pub fn is_objective_c(self) -> bool {
+        matches!(self, Self::ObjectiveC | Self::ObjectiveCpp)
+    }
+}
+
 /// The variety of C that is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
+    pub language: Language,
     /// The year of the standard.
     pub standard: u16,
     pub gnu: bool,
@@ -53,8 +86,12 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub fn has_bool(&self) -> bool {
+        self.is_c23() || self.language.is_cpp()
+    }
+
     pub fn is_c23(&self) -> bool {
-        self.standard >= 2023
+        self.standard >= 2023 && !self.language.is_cpp()
     }
 }
 
@@ -83,8 +120,10 @@ pub struct Host {
 
 impl Toolchain {
     /// Reads a compiler's `arguments`. The target is `target`, or else theirs, or else the host's.
+    /// `language` holds unless they name one.
     pub fn new(
         target: Option<Target>,
+        language: Language,
         arguments: &[String],
         host: &Host,
         files: &dyn Files,
@@ -93,14 +132,14 @@ impl Toolchain {
         let target = flags::choose_target(target, &arguments, host)?;
         let flags = Flags::parse(&arguments, &target)?;
         let mut target = target.with_flags(&flags.others)?;
-        let dialect = flags.dialect(&target);
+        let dialect = flags.dialect(&target, language);
 
         let predefined::Predefined { text: predefined, unsettled } =
             predefined::macros(&target, &dialect, &flags);
         if flags.others.iter().any(|flag| flag.starts_with("-m")) {
             target.enable_cpu_features(|name| predefined::value(&predefined, name).is_some());
         }
-        let search = SearchPath::new(&target, &flags, host, files);
+        let search = SearchPath::new(&target, &dialect, &flags, host, files);
         let mut command_line = flags.definitions;
         if target.compiler == Compiler::Gcc
             && dialect.hosted
@@ -108,8 +147,15 @@ impl Toolchain {
         {
             command_line.push_str("#include <stdc-predef.h>\n");
         }
+        if dialect.language == Language::Cuda {
+            command_line.push_str("#if __has_include(<padmap/cuda.h>)\n#include <padmap/cuda.h>\n#endif\n");
+        }
         command_line.push_str(&flags.forced_includes);
         Ok(Self { target, dialect, search, predefined, command_line, unsettled, features: OnceLock::new() })
+    }
+
+    pub fn language(&self) -> Language {
+        self.dialect.language
     }
 
     /// The flag that leaves it unknown whether the compiler defines this macro.
@@ -125,6 +171,10 @@ impl Toolchain {
             query,
             name,
         )
+    }
+
+    pub(crate) fn is_cpp_header(name: &str) -> bool {
+        built_in::cpp_library(name).is_some()
     }
 
     pub(crate) fn is_built_in_header(&self, name: &str) -> bool {

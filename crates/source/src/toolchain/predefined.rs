@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::fmt::Write;
 
-use padmap_abi::{Compiler, Target, Version};
+use padmap_abi::{Compiler, Libc, Target, Version};
 
-use super::Dialect;
 use super::flags::Flags;
 use super::recorded::{Row, Section, labelled};
+use super::{Dialect, Language};
 
 /// The starts of the macros that a choice of CPU may define, and whether it may also take one away.
 fn cpu_macros(cpu: &str) -> (&'static [&'static str], bool) {
@@ -114,6 +114,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
     let mut text = String::with_capacity(1 << 15);
     if target.compiler == Compiler::Msvc {
         msvc(target, flags, &mut text);
+        language(target, dialect.language, flags, &mut text);
         return Predefined { text, unsettled: Vec::new() };
     }
     text.extend(row.macros());
@@ -136,6 +137,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
             text.push_str("#define __STDC_VERSION__ 202311L\n");
         }
     }
+    language(target, dialect.language, flags, &mut text);
     let mut predefined = Predefined { text, unsettled: Vec::new() };
     if !flags.others.is_empty() {
         predefined.apply_flags(target.platform.cpu(), &flags.others, &by_flag);
@@ -193,6 +195,39 @@ fn version(target: &Target, text: &mut String) {
     for (name, number) in names.iter().zip([major, minor, patch]) {
         let _ = writeln!(text, "#define {name} {number}");
     }
+}
+
+/// What a language other than C adds. The recorded macros are C's.
+fn language(target: &Target, language: Language, flags: &Flags, text: &mut String) {
+    let mut define = |wanted: bool, definition: &str| {
+        text.extend(["#define ", definition, "\n"].into_iter().filter(|_| wanted))
+    };
+    define(language.is_objective_c(), "__OBJC__ 1");
+    define(language.is_objective_c(), "__OBJC2__ 1");
+    define(language == Language::Cuda, "__CUDACC__ 1");
+    if !language.is_cpp() {
+        return;
+    }
+    let number = match flags.cpp_standard.unwrap_or(if target.is_gcc() && target.version.major < 6 {
+        1998
+    } else {
+        2017
+    }) {
+        _ if target.compiler == Compiler::Msvc => "199711L",
+        1998 => "199711L",
+        2011 => "201103L",
+        2014 => "201402L",
+        2017 => "201703L",
+        2020 => "202002L",
+        _ => "202302L",
+    };
+    define(true, &format!("__cplusplus {number}"));
+    define(!target.abi.microsoft, "__GNUG__ __GNUC__");
+    define(!target.abi.microsoft, "__EXCEPTIONS 1");
+    define(matches!(target.platform.libc, Libc::Glibc | Libc::Musl | Libc::Bionic), "_GNU_SOURCE 1");
+    define(target.abi.microsoft, "_NATIVE_WCHAR_T_DEFINED 1");
+    define(target.abi.microsoft, "_WCHAR_T_DEFINED 1");
+    text.push_str("#undef __STDC_VERSION__\n");
 }
 
 /// From Microsoft's page "Predefined macros".

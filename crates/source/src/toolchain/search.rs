@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use padmap_abi::{Libc, Target};
 
-use super::Host;
 use super::built_in::BuiltIn;
 use super::flags::Flags;
+use super::{Dialect, Host};
 use crate::Files;
 use crate::preprocess::Origin;
 
@@ -25,7 +25,9 @@ impl Directory {
     pub fn origin(&self) -> Origin {
         match self {
             Self::Disk { system: false, .. } => Origin::UserHeader,
-            Self::BuiltIn(BuiltIn::Intrinsics | BuiltIn::StandIns) => Origin::StandIn,
+            Self::BuiltIn(BuiltIn::Intrinsics | BuiltIn::StandIns | BuiltIn::Sdks | BuiltIn::CppLibrary) => {
+                Origin::StandIn
+            }
             _ => Origin::System,
         }
     }
@@ -42,7 +44,13 @@ pub struct SearchPath {
 }
 
 impl SearchPath {
-    pub(super) fn new(target: &Target, flags: &Flags, host: &Host, files: &dyn Files) -> Self {
+    pub(super) fn new(
+        target: &Target,
+        dialect: &Dialect,
+        flags: &Flags,
+        host: &Host,
+        files: &dyn Files,
+    ) -> Self {
         let no_standard = flags.has("-nostdinc");
         let wants_library = !no_standard && !flags.has("-nostdlibinc");
         let library = if wants_library {
@@ -63,6 +71,9 @@ impl SearchPath {
         let has_own_library =
             flags.system.iter().chain(&flags.after).any(|path| files.read(&path.join("stdio.h"), 0).is_ok());
         let lacks_library = wants_library && library.is_empty() && !has_own_library;
+        if dialect.language.is_cpp() && !no_standard {
+            system.push(Directory::BuiltIn(BuiltIn::CppLibrary));
+        }
         if !no_standard && !flags.has("-nobuiltininc") {
             system.extend([BuiltIn::Compiler, BuiltIn::Intrinsics].map(Directory::BuiltIn));
         }
@@ -75,6 +86,9 @@ impl SearchPath {
         system.extend(flags.frameworks.iter().cloned().chain(system_frameworks).map(Directory::Frameworks));
         if lacks_library {
             system.push(Directory::BuiltIn(BuiltIn::StandIns));
+        }
+        if !no_standard {
+            system.push(Directory::BuiltIn(BuiltIn::Sdks));
         }
 
         // A directory is searched once, and `-I` does not move a system directory or make it the user's.

@@ -27,7 +27,9 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #define _WCHAR_T
 #define _WCHAR_T_DEFINED
 #define _WCHAR_T_DECLARED
+#ifndef __cplusplus
 typedef __WCHAR_TYPE__ wchar_t;
+#endif
 #endif
 
 #if defined __need_wint_t
@@ -46,7 +48,7 @@ typedef __WINT_TYPE__ wint_t;
 
 #if defined _MSC_VER
 typedef double max_align_t;
-#elif __STDC_VERSION__ < 201112L
+#elif __STDC_VERSION__ < 201112L && !defined __cplusplus
 /* max_align_t came with C11. */
 #elif defined __APPLE__
 typedef long double max_align_t;
@@ -67,7 +69,7 @@ typedef struct {
 } max_align_t;
 #endif
 
-#if __STDC_VERSION__ > 201710L
+#if __STDC_VERSION__ > 201710L || defined __cplusplus
 typedef __typeof__((void *)0) nullptr_t;
 #endif
 #endif

@@ -1,0 +1,331 @@
+//! Finds each difference, and says its cause from the events of the placement function.
+
+use padmap_model::{Endian, Gap, Member, Reason, Record, Rule, Step};
+
+use super::fingerprint::{Fingerprints, has_bit_order};
+use super::{Aspect, Column, Difference, MemberComparison, Options};
+
+/// A value for each column that has one, with that column's label.
+struct Values<'c, T>(Vec<(&'c str, T)>);
+
+impl<T: PartialEq> Values<'_, T> {
+    fn differ(&self) -> bool {
+        self.0.windows(2).any(|pair| pair[0].1 != pair[1].1)
+    }
+
+    /// Each distinct value, with the columns that have it.
+    fn groups(&self) -> Vec<(&T, String)> {
+        let mut groups: Vec<(&T, Vec<&str>)> = Vec::new();
+        for (label, value) in &self.0 {
+            match groups.iter_mut().find(|group| group.0 == value) {
+                Some(group) => group.1.push(label),
+                None => groups.push((value, vec![label])),
+            }
+        }
+        groups.into_iter().map(|(value, labels)| (value, labels.join(", "))).collect()
+    }
+}
+
+impl<T: PartialEq + std::fmt::Display> Values<'_, T> {
+    /// `4 on i686 and 8 on arm`.
+    fn listed(&self) -> String {
+        let parts: Vec<_> =
+            self.groups().iter().map(|(value, labels)| format!("{value} on {labels}")).collect();
+        parts.join(if parts.len() == 2 { " and " } else { "; " })
+    }
+
+    /// `on i686 it does this; on arm it does that`.
+    fn told(&self) -> String {
+        self.groups()
+            .iter()
+            .map(|(value, labels)| format!("on {labels} {value}"))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
+fn values<'c, C: Copy, T>(
+    columns: &'c [Column],
+    cells: &[Option<C>],
+    mut value: impl FnMut(&Column, C) -> T,
+) -> Values<'c, T> {
+    Values(
+        columns
+            .iter()
+            .zip(cells)
+            .filter_map(|(column, cell)| Some((&*column.label, value(column, (*cell)?))))
+            .collect(),
+    )
+}
+
+fn reasons(record: &Record, member: Option<usize>) -> &[Reason] {
+    record.explanation.as_ref().map_or(&[], |explanation| explanation.of(member))
+}
+
+fn member_reasons<'a>(member: Member<'a>) -> &'a [Reason] {
+    reasons(member.holder.0, Some(member.holder.1))
+}
+
+/// The alignment that the target gives the type, or that the record's members give it.
+fn own_align(reasons: &[Reason]) -> u32 {
+    reasons.iter().fold(1, |align, reason| match reason.event.step {
+        Step::Own { align } | Step::Adjust { to: align, rule: Rule::Abi, .. } => align,
+        _ => align,
+    })
+}
+
+/// The alignment in the end, and the last rule that changed it from the type's own.
+fn effective_align(reasons: &[Reason]) -> (u32, Option<String>) {
+    reasons.iter().fold((1, None), |before, reason| match reason.event.step {
+        Step::Own { align } | Step::Adjust { to: align, rule: Rule::Abi, .. } => (align, None),
+        Step::Adjust { to, rule, .. } => (to, Some(rule_name(rule, reason))),
+        _ => before,
+    })
+}
+
+fn rule_name(rule: Rule, reason: &Reason) -> String {
+    match (&reason.source, rule) {
+        (_, Rule::AlignedType) => "its type's explicit alignment, which no pack lowers".to_owned(),
+        (_, Rule::MsStruct) => "Microsoft's bit-field rules".to_owned(),
+        (Some(source), _) => format!(
+            "`{}`{}",
+            source.text,
+            source.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default()
+        ),
+        (None, Rule::Abi) => "the ABI".to_owned(),
+        (None, _) => "an attribute".to_owned(),
+    }
+}
+
+/// Why `subject` aligns differently, if it does.
+fn alignment_cause(subject: &str, columns: &[Column], cells: &[Option<&[Reason]>]) -> Option<String> {
+    if !values(columns, cells, |_, reasons| effective_align(reasons).0).differ() {
+        return None;
+    }
+    let described = |_: &Column, reasons| match effective_align(reasons) {
+        (align, Some(rule)) => format!("{align} (by {rule})"),
+        (align, None) => align.to_string(),
+    };
+    Some(format!("{subject} aligns to {}", values(columns, cells, described).listed()))
+}
+
+fn member_alignment_cause(columns: &[Column], cells: &[Option<Member>]) -> Option<String> {
+    let first = cells.iter().flatten().next()?.field;
+    let subject = if first.name.is_some() {
+        format!("`{}`", first.type_name)
+    } else {
+        format!("the anonymous {}", first.type_name)
+    };
+    alignment_cause(&subject, columns, &cells.iter().map(|cell| cell.map(member_reasons)).collect::<Vec<_>>())
+}
+
+/// How a member came by its place, where bit-field rules had a say.
+fn bit_field_story(member: Member) -> String {
+    let mut story = None;
+    for reason in member_reasons(member) {
+        let told = match reason.event.step {
+            Step::Advance { gap: Gap::UnitSizeDiffers, .. } => {
+                "it opens a new unit, as its type's size is not the last bit-field's".to_owned()
+            }
+            Step::Advance { gap: Gap::UnitFull, .. } => {
+                "it opens a new unit, as the last is too full".to_owned()
+            }
+            Step::Advance { gap: Gap::Straddle { .. }, .. } => {
+                "it moves on, so as not to cross the edge of a unit of its type".to_owned()
+            }
+            Step::Advance { gap: Gap::UnitEnds, from_bit, to_bit } if to_bit > from_bit => {
+                "the bit-fields before it keep their whole unit".to_owned()
+            }
+            Step::Loose { rule } => format!("it takes the next free bit, by {}", rule_name(rule, reason)),
+            Step::Unit { joined: true, .. } => "it shares a unit with what comes before".to_owned(),
+            Step::Unit { joined: false, .. } => "it starts a whole unit of its type".to_owned(),
+            _ => continue,
+        };
+        story.get_or_insert(told);
+    }
+    story.unwrap_or_else(|| "it takes the next suitable byte".to_owned())
+}
+
+/// The end of the named or anonymous member before it in its own record.
+fn previous_end(member: Member) -> u64 {
+    let (holder, index) = member.holder;
+    let previous = holder.fields[..index].iter().rfind(|field| field.name.is_some() || !field.bitfield);
+    previous.map_or(0, |field| field.bit_offset + field.bit_size).min(member.field.bit_offset)
+}
+
+/// `None` if it only follows from an earlier difference.
+fn offset_cause(columns: &[Column], cells: &[Option<Member>]) -> Option<String> {
+    if !values(columns, cells, |_, member| member.field.bit_offset - previous_end(member)).differ() {
+        return None;
+    }
+    let story = values(columns, cells, |_, member| bit_field_story(member));
+    let after_unnamed = |member: &Member| {
+        member.holder.0.fields[..member.holder.1]
+            .last()
+            .is_some_and(|field| field.bitfield && field.name.is_none())
+    };
+    match member_alignment_cause(columns, cells) {
+        _ if story.differ() => Some(story.told()),
+        Some(cause) => Some(cause),
+        None if cells.iter().flatten().any(after_unnamed)
+            && !values(columns, cells, |_, member| previous_end(member)).differ() =>
+        {
+            Some("the unnamed bit-field before it is laid out by other rules".to_owned())
+        }
+        None => None,
+    }
+}
+
+/// The members so far whose own differences move what comes after them.
+#[derive(Default)]
+pub struct Roots(Vec<String>);
+
+const FOLLOWS: &str = "it follows from";
+
+impl Roots {
+    pub fn note(&mut self, member: &MemberComparison) {
+        let moves = |difference: &Difference| {
+            matches!(difference.aspect, Aspect::Offset | Aspect::Size | Aspect::Presence)
+                && !difference.cause.starts_with(FOLLOWS)
+        };
+        if member.differences.iter().any(moves) {
+            self.0.push(format!("`{}`", member.name));
+        }
+    }
+}
+
+fn follows_from(roots: &Roots) -> String {
+    match &roots.0[..] {
+        [] => format!("{FOLLOWS} the unnamed bit-fields before it"),
+        few @ ([_] | [_, _] | [_, _, _]) => format!("{FOLLOWS} {}", few.join(", ")),
+        [first, .., last] => format!("{FOLLOWS} {} members, {first} to {last}", roots.0.len()),
+    }
+}
+
+pub fn of_member(
+    columns: &[Column],
+    cells: &[Option<Member>],
+    earlier: &Roots,
+    fingerprints: &mut Fingerprints,
+    options: Options,
+) -> Vec<Difference> {
+    let mut differences = Vec::new();
+    let Some(field) = cells.iter().flatten().next().map(|member| member.field) else { return differences };
+    let mut add = |aspect, cause| differences.push(Difference { aspect, cause });
+
+    let lacking: Vec<_> = columns
+        .iter()
+        .zip(cells)
+        .filter(|(column, cell)| column.record.is_some() && cell.is_none())
+        .map(|(column, _)| &*column.label)
+        .collect();
+    if !lacking.is_empty() {
+        add(Aspect::Presence, format!("it is no member on {}", lacking.join(", ")));
+    }
+    if values(columns, cells, |_, member| member.bit_offset).differ() {
+        add(Aspect::Offset, offset_cause(columns, cells).unwrap_or_else(|| follows_from(earlier)));
+    }
+    let sizes_differ = values(columns, cells, |_, member| member.field.bit_size).differ();
+    if sizes_differ {
+        let types = values(columns, cells, |_, member| format!("`{}`", member.field.type_name));
+        let amount = |_: &Column, member: Member| match member.field.bit_size {
+            bits if member.field.bitfield => format!("{bits} bits wide"),
+            8 => "1 byte".to_owned(),
+            bits => format!("{} bytes", bits / 8),
+        };
+        add(
+            Aspect::Size,
+            match field.name {
+                None => "its members differ".to_owned(),
+                _ if types.differ() => format!("its type is {}", types.listed()),
+                _ => format!("`{}` is {}", field.type_name, values(columns, cells, amount).listed()),
+            },
+        );
+    }
+
+    let endians = values(columns, cells, |column, _| column.layouts.endian.name());
+    if endians.differ() && cells.iter().flatten().any(|member| has_bit_order(member.field)) {
+        let first_bit = |column: &Column, _| {
+            if column.layouts.endian == Endian::Big { "the highest" } else { "the lowest" }
+        };
+        add(
+            Aspect::BitOrder,
+            format!("a byte's first bit is {}", values(columns, cells, first_bit).listed()),
+        );
+    } else if endians.differ() && options.byte_order && field.is_multibyte {
+        add(Aspect::ByteOrder, format!("byte order is {}", endians.listed()));
+    }
+    // An anonymous member's own fields have rows.
+    let inside = |column: &Column, member: Member| {
+        member.field.record.map(|held| fingerprints.of(column.targets[0], held))
+    };
+    if !sizes_differ && field.name.is_some() && values(columns, cells, inside).differ() {
+        add(Aspect::Inside, format!("the members of `{}` lie differently", field.type_name));
+    }
+    differences
+}
+
+pub fn of_record(columns: &[Column], members: &[MemberComparison], roots: &Roots) -> Vec<Difference> {
+    let mut differences = Vec::new();
+    let mut add = |aspect, cause| differences.push(Difference { aspect, cause });
+    let records: Vec<_> = columns.iter().map(|column| column.record).collect();
+    let lacking: Vec<_> =
+        columns.iter().filter(|column| column.record.is_none()).map(|column| &*column.label).collect();
+    if !lacking.is_empty() {
+        add(Aspect::Presence, format!("the source does not define it on {}", lacking.join(", ")));
+    }
+
+    let aligns = values(columns, &records, |_, record| record.align);
+    if values(columns, &records, |_, record| record.size).differ() {
+        let tail = |_: &Column, record: &Record| {
+            let moved = reasons(record, None).iter().rev().find_map(|reason| match reason.event.step {
+                Step::Advance { from_bit, to_bit, gap } if to_bit > from_bit => Some(gap),
+                _ => None,
+            });
+            match moved {
+                Some(Gap::Tail { align }) => format!("it is rounded up to a multiple of {align}"),
+                Some(Gap::NeverEmpty) => "an empty record is given a size".to_owned(),
+                Some(_) => "its last bit-fields keep their whole unit".to_owned(),
+                None => "nothing is added after its last member".to_owned(),
+            }
+        };
+        add(
+            Aspect::Size,
+            match roots.0.is_empty() {
+                false => follows_from(roots),
+                true => values(columns, &records, tail).told(),
+            },
+        );
+    }
+    if aligns.differ() {
+        let of_whole: Vec<_> =
+            records.iter().map(|record| record.map(|record| reasons(record, None))).collect();
+        let strictest = aligns.0.iter().map(|(_, align)| *align).max();
+        let is_strictest = |member: &&MemberComparison| {
+            member
+                .cells
+                .iter()
+                .flatten()
+                .any(|&cell| Some(effective_align(member_reasons(cell)).0) == strictest)
+        };
+        let by_member = members
+            .iter()
+            .filter(is_strictest)
+            .find_map(|member| member_alignment_cause(columns, &member.cells));
+        let cause = match values(columns, &of_whole, |_, reasons| own_align(reasons)).differ() {
+            true => by_member.or_else(|| {
+                let has_bit_fields =
+                    records.iter().flatten().any(|record| record.fields.iter().any(|field| field.bitfield));
+                has_bit_fields.then(|| "the targets differ on which bit-fields align their record".to_owned())
+            }),
+            false => None,
+        };
+        add(
+            Aspect::Alignment,
+            cause
+                .or_else(|| alignment_cause("it", columns, &of_whole))
+                .unwrap_or_else(|| format!("it aligns to {}", aligns.listed())),
+        );
+    }
+    differences
+}
