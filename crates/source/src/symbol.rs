@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use hashbrown::HashTable;
+use padmap_model::Text;
 
 use crate::token::Token;
 
@@ -36,6 +37,7 @@ pub struct Entry<'a> {
     /// The spelling, and whatever follows it up to at least a block.
     window: &'a [u8],
     length: u32,
+    /// Changed only through [`Symbols::set_definition`].
     pub definition: Option<MacroId>,
     /// The input does not settle whether, or as what, it is defined.
     pub unsettled: bool,
@@ -47,6 +49,8 @@ pub struct Symbols<'a> {
     /// Each symbol with its hash, so that growing reads no text.
     table: HashTable<(u32, Symbol)>,
     entries: Vec<Entry<'a>>,
+    /// A bit for the sketch of each name that has been a macro. It spares most skipped words the table.
+    macro_sketches: Box<[u64; SKETCH_SLOTS]>,
     hasher: foldhash::fast::RandomState,
     arena: &'a Bump,
 }
@@ -65,10 +69,27 @@ fn block(window: &[u8], length: usize) -> [u128; 2] {
     [half(bytes, 0) & half(mask, 0), half(bytes, 1) & half(mask, 1)]
 }
 
+const SKETCH_SLOTS: usize = 1 << 11;
+
+/// A slot and a bit, from a word's length and its first, middle and last bytes.
+#[inline(always)]
+fn sketch(word: &[u8]) -> (usize, u64) {
+    let ([first, .., last] | [first @ last]) = word else { return (0, 1) };
+    let mixed =
+        u32::from_le_bytes([*first, word[word.len() / 2], *last, word.len() as u8]).wrapping_mul(0x9E37_79B1);
+    ((mixed >> 21) as usize, 1 << (mixed >> 15 & 63))
+}
+
 impl<'a> Symbols<'a> {
     pub fn new(arena: &'a Bump) -> Self {
         let (table, entries) = (HashTable::with_capacity(896), Vec::with_capacity(896));
-        let mut symbols = Self { table, entries, hasher: Default::default(), arena };
+        let mut symbols = Self {
+            table,
+            entries,
+            macro_sketches: Box::new([0; SKETCH_SLOTS]),
+            hasher: Default::default(),
+            arena,
+        };
         for text in Symbol::FIXED {
             symbols.intern_copy(text.as_bytes());
         }
@@ -110,7 +131,17 @@ impl<'a> Symbols<'a> {
     /// The symbol of `text[word]`, if that is a macro's name. The text is padded.
     #[inline(always)]
     pub fn find_macro(&self, text: &[u8], word: Range<usize>) -> Option<Symbol> {
+        let (slot, bit) = sketch(&text[word.clone()]);
+        if self.macro_sketches[slot] & bit == 0 {
+            return None;
+        }
         self.find(&text[word.start..], word.len()).ok().filter(|&symbol| self[symbol].definition.is_some())
+    }
+
+    pub fn set_definition(&mut self, symbol: Symbol, definition: Option<MacroId>) {
+        let (slot, bit) = sketch(self.bytes(symbol));
+        self.macro_sketches[slot] |= bit;
+        self.entries[symbol.index()].definition = definition;
     }
 
     /// Interns `text[word]`. The text is padded.
@@ -160,6 +191,13 @@ impl<'a> Symbols<'a> {
         let bytes = self.bytes(symbol);
         // The strict check is several times quicker.
         str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    }
+
+    /// Like [`Self::text`], in one step.
+    #[inline]
+    pub fn owned_text(&self, symbol: Symbol) -> Text {
+        let bytes = self.bytes(symbol);
+        str::from_utf8(bytes).map_or_else(|_| Text::from_utf8_lossy(bytes), Text::new)
     }
 
     pub fn spelling(&self, token: Token) -> &'a [u8] {

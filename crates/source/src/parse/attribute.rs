@@ -129,8 +129,10 @@ impl Attributes {
         matches!(self.retype, Some((Retype::Mode(_), _)))
     }
 
-    fn bears_on_layout(&self) -> bool {
-        self.object_align().is_some() || self.packed || self.rules.is_some() || self.retype.is_some()
+    /// Whether any of them bears on a declaration's layout. Most do not.
+    #[inline]
+    pub fn matter(&self) -> bool {
+        self.object_align().is_some() || self.packed || self.retype.is_some() || self.spoiled.is_some()
     }
 }
 
@@ -147,11 +149,13 @@ impl Parser<'_> {
     pub(super) fn specifier_attributes(&mut self, into: &mut Attributes, after_type: bool) -> Parsed<()> {
         let (at, mut run) = (self.token.at, Attributes::default());
         self.attributes(&mut run)?;
-        if after_type && run.bears_on_layout() {
+        if after_type && (run.matter() || run.rules.is_some()) {
             run.spoiled =
                 Some(self.latent(at, "padmap does not model a layout attribute in [[ ]] after a type"));
         }
-        *into = run.then(*into);
+        if run.matter() {
+            *into = run.then(*into);
+        }
         Ok(())
     }
 
@@ -381,9 +385,13 @@ impl Parser<'_> {
     }
 
     /// `base` as `vector_size` or `mode` leaves it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn retyped(&mut self, base: Type, attributes: &Attributes) -> Type {
-        let Some((retype, at)) = attributes.retype else { return base };
+        attributes.retype.map_or(base, |(retype, at)| self.apply_retype(base, retype, at))
+    }
+
+    #[cold]
+    fn apply_retype(&mut self, base: Type, retype: Retype, at: Position) -> Type {
         let shape = match (self.types.underlying(base), retype) {
             (Shape::Unknown(_), _) => return base,
             (shape, Retype::Mode(mode)) => self.mode_shape(shape, mode),

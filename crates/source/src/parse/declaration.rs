@@ -1,5 +1,7 @@
 //! Declarations of typedefs, variables and functions, and static assertions.
 
+use padmap_abi::Scalar;
+
 use super::declarator::Declarator;
 use super::keyword::Keyword;
 use super::specifiers::Specifiers;
@@ -36,7 +38,8 @@ impl Parser<'_> {
         {
             return Ok(());
         }
-        let mut specifiers = self.specifiers(context)?;
+        let specifiers = &mut Specifiers::of(Scalar::Int.into());
+        self.read_specifiers(context, specifiers)?;
         specifiers.spoiled = specifiers.spoiled.or(inherited);
         if !specifiers.is_written && self.token.kind != Kind::Word {
             return Err(self.unexpected("a declaration"));
@@ -55,8 +58,8 @@ impl Parser<'_> {
                 return self.skip_cpp_declaration();
             }
             let mut declarator = self.declarator(context)?;
-            self.check_lost_attribute(&specifiers, &mut declarator, defines_type && !specifiers.is_typedef)?;
-            if self.init_declarator(&specifiers, declarator, mark, defines_type)? {
+            self.check_lost_attribute(specifiers, &mut declarator, defines_type && !specifiers.is_typedef)?;
+            if self.init_declarator(specifiers, declarator, mark, defines_type)? {
                 return Ok(());
             }
             if !self.eat(Kind::Comma) {

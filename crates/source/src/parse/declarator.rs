@@ -260,15 +260,16 @@ impl Parser<'_> {
             self.derivations.truncate(declarator.first_derivation);
             return Err(cause);
         }
-        let attributes = declarator.attributes.then(specifiers.attributes);
-        declarator.attributes = attributes;
-        let mut spoiled = attributes.spoiled.or(specifiers.spoiled);
-        if attributes.has_mode() && self.derivations.len() > declarator.first_derivation {
+        if specifiers.attributes.matter() {
+            declarator.attributes = declarator.attributes.then(specifiers.attributes);
+        }
+        let mut spoiled = declarator.attributes.spoiled.or(specifiers.spoiled);
+        if declarator.attributes.has_mode() && self.derivations.len() > declarator.first_derivation {
             spoiled = Some(
                 self.latent(declarator.name.at, "padmap does not model 'mode' on a pointer or an array"),
             );
         }
-        let mut ty = self.retyped(specifiers.ty, &attributes);
+        let mut ty = self.retyped(specifiers.ty, &declarator.attributes);
         while self.derivations.len() > declarator.first_derivation {
             let Some(derivation) = self.derivations.pop() else { break };
             ty = self.derived(ty, derivation);

@@ -137,7 +137,7 @@ impl Parser<'_> {
     }
 
     fn optional_text(&self, symbol: Symbol) -> Option<Text> {
-        (symbol != Symbol::EMPTY).then(|| Text::new(self.text(symbol)))
+        (symbol != Symbol::EMPTY).then(|| self.source.symbols.owned_text(symbol))
     }
 
     fn listed_name(&self, view: &View) -> Option<Text> {

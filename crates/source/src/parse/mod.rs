@@ -217,8 +217,11 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn step(&mut self) {
-        self.previous = self.token;
-        match self.token.kind {
+        // Field by field, as they were stored: one wide load would stall on those stores.
+        let Token { kind, flags, symbol, at } = self.token;
+        (self.previous.kind, self.previous.symbol, self.previous.flags, self.previous.at) =
+            (kind, symbol, flags, at);
+        match kind {
             Kind::End => return,
             Kind::OpenBrace => self.braces += 1,
             Kind::CloseBrace => self.braces = self.braces.saturating_sub(1),

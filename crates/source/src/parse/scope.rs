@@ -46,7 +46,7 @@ impl<T> Names<T> {
 
     pub fn bind(&mut self, symbol: Symbol, meaning: T) {
         if self.innermost.len() <= symbol.index() {
-            self.innermost.resize(symbol.index() + 1024, 0);
+            self.innermost.resize(symbol.index() + 256, 0);
         }
         let hidden = std::mem::replace(&mut self.innermost[symbol.index()], self.bindings.len() as u32 + 1);
         self.bindings.push(Binding { meaning, symbol, hidden });

@@ -127,16 +127,23 @@ impl TypeWords {
 
 impl Parser<'_> {
     /// declaration-specifiers: (storage-class | qualifier | type-specifier | attribute | alignas)*
+    #[inline(always)]
     pub(super) fn specifiers(&mut self, context: Context) -> Parsed<Specifiers> {
-        let start = self.token;
+        // Filled in place: returning so large a value, just written, stalls.
         let mut specifiers = Specifiers::of(Scalar::Int.into());
+        self.read_specifiers(context, &mut specifiers)?;
+        Ok(specifiers)
+    }
+
+    pub(super) fn read_specifiers(&mut self, context: Context, specifiers: &mut Specifiers) -> Parsed<()> {
+        let start = self.token.at;
         let mut words = TypeWords::default();
         let mut qualifiers = Qualifiers::NONE;
         loop {
             let token = self.token;
             let Some(keyword) = self.keyword() else {
                 let goes_on = match token.kind {
-                    Kind::Word => self.specifier_word(context, &mut words, &mut specifiers)?,
+                    Kind::Word => self.specifier_word(context, &mut words, specifiers)?,
                     Kind::Colon if words.is_empty() && self.at_scope_operator(0) => {
                         words.base = self.cpp_type_name()?;
                         words.base.is_some()
@@ -154,7 +161,7 @@ impl Parser<'_> {
                 break;
             };
             if keyword.names_type() {
-                self.reconsider_unknown_type(&mut words, &mut specifiers);
+                self.reconsider_unknown_type(&mut words, specifiers);
             }
             let base = match keyword {
                 Keyword::Attribute | Keyword::Declspec | Keyword::Alignas => {
@@ -219,7 +226,7 @@ impl Parser<'_> {
         if let (true, Some(ty @ Type { shape: Shape::Record(id), .. })) =
             (specifiers.is_unsettled, words.base)
         {
-            let cause = self.source.library_unknown(start.at, &self.spell(ty));
+            let cause = self.source.library_unknown(start, &self.spell(ty));
             self.types[id].layout.get_or_insert(Err(cause));
         }
         if words.is_empty() && context != Context::File && !specifiers.is_written {
@@ -227,8 +234,8 @@ impl Parser<'_> {
         }
         // C23's `auto` with no type, or C89's implied `int`: only an initialiser can tell them apart.
         specifiers.is_inferred |= words.is_empty() && self.source.toolchain.dialect.has_bool();
-        specifiers.ty = self.finish_type(&words, context, start.at)?.qualified(qualifiers);
-        Ok(specifiers)
+        specifiers.ty = self.finish_type(&words, context, start)?.qualified(qualifiers);
+        Ok(())
     }
 
     /// Takes an identifier as a specifier, if it is one.
@@ -297,6 +304,9 @@ impl Parser<'_> {
     fn finish_type(&mut self, words: &TypeWords, context: Context, at: Position) -> Parsed<Type> {
         if let Some(word) = words.unknown {
             return Ok(self.unknown_type(word));
+        }
+        if let (Some(named), 0) = (words.base, words.count) {
+            return Ok(named);
         }
         let mut ty =
             words.combine().ok_or_else(|| self.error(at, "these words do not make a type together"))?;

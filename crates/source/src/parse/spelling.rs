@@ -32,6 +32,9 @@ fn push_qualifiers(qualifiers: Qualifiers, out: &mut Text) {
 
 impl Speller<'_, '_> {
     pub fn spell(&self, ty: Type) -> Text {
+        if ty.name != Symbol::EMPTY && ty.qualifiers == ty.named_qualifiers {
+            return self.symbols.owned_text(ty.name);
+        }
         let mut out = Text::default();
         self.write(ty, &mut out, 0);
         out

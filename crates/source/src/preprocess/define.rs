@@ -169,8 +169,11 @@ impl<'a> Macros<'a> {
 
 impl<'a> Preprocessor<'a> {
     /// The name that a directive such as `#define` or `#ifdef` starts with.
-    #[inline]
+    #[inline(always)]
     pub(super) fn macro_name(&mut self, lexer: &mut Lexer<'a>) -> Option<Token> {
+        if let Some(name) = lexer.plain_word(&mut self.symbols) {
+            return Some(name);
+        }
         let name = lexer.next_in_line(&mut self.symbols);
         if name.kind != Kind::Word {
             self.directive_error(name.at, "a macro's name is missing here");
@@ -192,8 +195,8 @@ impl<'a> Preprocessor<'a> {
 
     /// Every change to what a name expands to goes through here.
     pub(super) fn bind_macro(&mut self, name: Symbol, id: Option<MacroId>) {
+        self.symbols.set_definition(name, id);
         let entry = &mut self.symbols[name];
-        entry.definition = id;
         if std::mem::take(&mut entry.relied_on) {
             self.skipping.forget_safe_macros();
         }

@@ -8,6 +8,8 @@ use crate::literal::between_quotes;
 use crate::token::{Kind, Position, Token};
 use crate::toolchain::Toolchain;
 
+/// This many are read sooner than a thread starts and large tables are made.
+const FEW_HEADERS: u32 = 48;
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// The most times that files may be entered, in all.
 const MAX_INCLUSIONS: u32 = 1_000_000;
@@ -169,8 +171,7 @@ impl<'a> Preprocessor<'a> {
             self.stop(at, format!("the input includes more than {MAX_INCLUSIONS} files or 4 GiB of text"));
             return;
         };
-        // A few small headers are read sooner than a thread starts.
-        if self.includes.entered == 8 {
+        if self.includes.entered == FEW_HEADERS {
             (self.start_reading_ahead)();
             self.symbols.expect_many();
         }

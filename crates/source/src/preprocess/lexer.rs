@@ -37,6 +37,19 @@ impl<'a> Lexer<'a> {
         self.token::<true>(symbols)
     }
 
+    /// The ASCII word that stands exactly here, if one does: the short way to a directive's operand.
+    #[inline(always)]
+    pub fn plain_word(&mut self, symbols: &mut Symbols<'a>) -> Option<Token> {
+        let (at, word) = (self.position(), self.at..scan::word_end(self.text, self.at));
+        let is_whole = !word.is_empty()
+            && !self.text[word.start].is_ascii_digit()
+            && !matches!(self.text[word.end], b'\\' | 0x80..);
+        is_whole.then(|| {
+            self.at = word.end;
+            Token::new(Kind::Word, symbols.intern(self.text, word), at)
+        })
+    }
+
     /// Steps over white space and comments.
     #[inline(always)]
     pub fn skip_blanks<const IN_LINE: bool>(&mut self) {
