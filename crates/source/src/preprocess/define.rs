@@ -181,8 +181,8 @@ impl<'a> Preprocessor<'a> {
         (name.kind == Kind::Word).then_some(name)
     }
 
-    pub(super) fn define(&mut self, mut lexer: Lexer<'a>) {
-        if let Some(name) = self.macro_name(&mut lexer) {
+    pub(super) fn define(&mut self, lexer: &mut Lexer<'a>) {
+        if let Some(name) = self.macro_name(lexer) {
             debug_assert!(lexer.at < scan::end(lexer.text));
             self.define_as(name.symbol, Definition::Unread(&lexer.text[lexer.at..]));
         }

@@ -15,7 +15,7 @@ impl<'a> Preprocessor<'a> {
         let mut line = self.frame.lexer_at(directive.operands);
         self.frame.resume_after(index);
         match directive.kind {
-            DirectiveKind::Define => self.define(line),
+            DirectiveKind::Define => self.define(&mut line),
             DirectiveKind::Undef => {
                 if let Some(name) = self.macro_name(&mut line) {
                     self.undefine(name.symbol);

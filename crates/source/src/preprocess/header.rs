@@ -104,6 +104,7 @@ pub struct Header {
     /// Ends in a newline and padding.
     pub text: Vec<u8>,
     pub directives: Vec<Directive>,
+    pub include_count: usize,
     /// The first token or directive.
     pub start: u32,
     /// The name in an `#ifndef` that encloses the whole file.
@@ -126,6 +127,7 @@ impl Header {
             path,
             text,
             directives: Vec::new(),
+            include_count: 0,
             start: 0,
             guard: None,
             defines_layout_pragma: false,
@@ -169,6 +171,7 @@ impl Header {
             let name = kind.includes().then(|| written_header_name(text, operands)).flatten();
             at = or_end(after_line(operands + name.map_or(0, |name| name.0.len() + 2)));
 
+            self.include_count += usize::from(kind.includes());
             let index = self.directives.len();
             if kind.continues() || kind == DirectiveKind::Endif {
                 match open_groups.pop_if(|opener| {

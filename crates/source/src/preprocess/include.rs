@@ -5,11 +5,12 @@ use super::lexer::Lexer;
 use super::library::Found;
 use super::{Frame, Origin, Preprocessor, scan};
 use crate::literal::between_quotes;
+use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 use crate::toolchain::Toolchain;
 
 /// This many are read sooner than a thread starts and large tables are made.
-const FEW_HEADERS: u32 = 48;
+const FEW_HEADERS: usize = 100;
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// The most times that files may be entered, in all.
 const MAX_INCLUSIONS: u32 = 1_000_000;
@@ -22,12 +23,22 @@ pub struct Includes<'a> {
     pub marked_depth: u32,
     /// The files that are read only once, by their length.
     once: foldhash::HashMap<usize, Vec<&'a Header>>,
+    /// The guards of headers in angle brackets, most of which are named again and again.
+    guards: foldhash::HashMap<&'a [u8], Symbol>,
     entered: u32,
+    /// How many `#include`s the files so far hold, which foretells the size of the job.
+    named: usize,
 }
 
 impl<'a> Preprocessor<'a> {
     pub(super) fn include(&mut self, kind: DirectiveKind, line: Lexer<'a>) {
         let at = line.position();
+        let written = written_header_name(line.text, line.at)
+            .filter(|&(_, quoted)| !quoted && kind == DirectiveKind::Include);
+        let known_guard = written.and_then(|(name, _)| self.includes.guards.get(name));
+        if known_guard.is_some_and(|&guard| self.symbols[guard].definition.is_some()) {
+            return;
+        }
         let Some((name, quoted)) = self.header_name(line) else {
             self.directive_error(at, "expected \"FILE\" or <FILE>");
             return;
@@ -42,6 +53,7 @@ impl<'a> Preprocessor<'a> {
         };
         let guarded =
             found.header.guard.clone().and_then(|guard| self.symbols.find_macro(&found.header.text, guard));
+        self.includes.guards.extend(written.map(|(name, _)| name).zip(guarded));
         if guarded.is_some() || self.is_read_once(&found.header) {
             return;
         }
@@ -171,7 +183,9 @@ impl<'a> Preprocessor<'a> {
             self.stop(at, format!("the input includes more than {MAX_INCLUSIONS} files or 4 GiB of text"));
             return;
         };
-        if self.includes.entered == FEW_HEADERS {
+        let was_small = self.includes.named <= FEW_HEADERS;
+        self.includes.named += header.include_count;
+        if was_small && self.includes.named > FEW_HEADERS {
             (self.start_reading_ahead)();
             self.symbols.expect_many();
         }
