@@ -79,6 +79,7 @@ struct conditions {
 #endif
 #if 0
     don't "lex /* this
+    six 6' long
 #  if nested garbage (
 #  else
 #  endif

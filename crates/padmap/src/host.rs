@@ -28,6 +28,10 @@ impl Files for Disk {
         }
     }
 
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
     fn is_dir(&self, path: &Path) -> bool {
         path.is_dir()
     }

@@ -7,7 +7,9 @@ use padmap_model::{Layouts, Record};
 
 const START: &str = "\
 /* Written by `padmap asserts`. Include it after the declarations that it checks. */
+#ifndef offsetof
 #include <stddef.h>
+#endif
 
 #ifdef __cplusplus
 #define PADMAP_ASSERT(test) static_assert(test, #test)

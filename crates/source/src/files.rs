@@ -9,6 +9,8 @@ pub trait Files: Sync {
     /// The bytes of a regular file. `spare` bytes will be appended; room for them saves a copy.
     fn read(&self, path: &Path, spare: usize) -> io::Result<Vec<u8>>;
 
+    fn is_file(&self, path: &Path) -> bool;
+
     fn is_dir(&self, path: &Path) -> bool;
 
     /// One name for a file that has several, as through links. `#pragma once` needs it.

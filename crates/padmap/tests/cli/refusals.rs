@@ -53,6 +53,7 @@ const UNSETTLED: &[(&str, &str)] = &[
         "scalar_storage_order",
     ),
     ("struct t { int a\n int b; };", "';' is missing"),
+    ("int main() { struct t { int a; }\n printf(\"%d\", 1); }", "';' is missing"),
     ("struct t { int a; }", "';' is missing"),
     ("struct t { int a\u{FF1B} };", "write ';'"),
     ("#define F(a, b) a\nstruct t { char c[F(1)]; };", "takes 2 arguments"),

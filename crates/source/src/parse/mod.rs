@@ -18,6 +18,7 @@ mod export;
 mod expression;
 mod initializer;
 mod keyword;
+mod member;
 mod objective_c;
 mod primary;
 mod record;
@@ -74,6 +75,8 @@ pub struct Parser<'a> {
     /// The preprocessor's count of doubtful macros before `token` was fetched.
     doubts_before_token: u32,
     keywords: Vec<Option<Keyword>>,
+    /// How many tokens have been passed.
+    steps: u64,
     braces: u32,
     depth: u32,
 
@@ -114,6 +117,7 @@ impl<'a> Parser<'a> {
             ahead: VecDeque::new(),
             doubts_before_token: 0,
             keywords,
+            steps: 0,
             braces: 0,
             depth: 0,
             types: Types::default(),
@@ -227,6 +231,7 @@ impl<'a> Parser<'a> {
             Kind::CloseBrace => self.braces = self.braces.saturating_sub(1),
             _ => {}
         }
+        self.steps += 1;
         self.doubts_before_token = self.source.doubtful_macro_uses();
         let token = match self.ahead.pop_front() {
             Some(token) => token,

@@ -16,6 +16,7 @@ impl Parser<'_> {
     pub(super) fn declaration_after(&mut self, context: Context, mut inherited: Option<Cause>) {
         loop {
             let (level, first_definition, start) = (self.braces, self.definitions.len(), self.token);
+            let steps = self.steps;
             let read = if context == Context::Member {
                 self.member_declaration(inherited)
             } else {
@@ -28,7 +29,7 @@ impl Parser<'_> {
             }
             self.source.check_error_count(start.at);
 
-            let stuck = self.token == start && self.previous != start;
+            let stuck = self.steps == steps;
             if stuck
                 && (self.token.kind != Kind::CloseBrace || context == Context::File)
                 && self.token.kind != Kind::OpenBrace

@@ -253,6 +253,10 @@ impl Parser<'_> {
         if self.peek(1).kind != Kind::OpenParen || !self.at_macro_arguments(1) {
             return Ok(None);
         }
+        let [brace, word] = [self.previous, self.token].map(|token| self.source.sources.location(token.at));
+        if brace != word && self.text(self.token.symbol).starts_with(char::is_lowercase) {
+            return Err(self.missing_semicolon_before(self.token));
+        }
         let word = self.advance();
         let cause = self.unknown_macro(word);
         self.skip_group().map(|()| Some(cause))

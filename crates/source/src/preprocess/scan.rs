@@ -168,7 +168,10 @@ pub fn line_end(text: &[u8], mut at: usize) -> Result<usize, usize> {
             [b'/', b'*'] => block_comment_end(text, at).ok_or(at)?,
             [b'/', b'/'] => next_newline(text, at),
             [b'/', _] => at + 1,
-            [b'\'', _] if word_before(text, at, 64).first().is_some_and(u8::is_ascii_digit) => {
+            [b'\'', next]
+                if next.is_ascii_alphanumeric()
+                    && word_before(text, at, 64).first().is_some_and(u8::is_ascii_digit) =>
+            {
                 number_end(text, at)
             }
             _ => quoted_end(text, at).unwrap_or_else(|| next_newline(text, at)),

@@ -42,13 +42,13 @@ impl BuiltIn {
         let text = match self {
             Self::Compiler => headers!("compiler", name;
                 "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
-                "stddef.h" "stdint.h" "stdnoreturn.h" "padmap/fixed-width.h" "omp.h" "unwind.h"),
+                "stddef.h" "stdint.h" "stdnoreturn.h" "padmap/fixed-width.h" "omp.h" "quadmath.h" "tgmath.h" "unwind.h"),
             Self::Intrinsics => intrinsics(name, toolchain),
             Self::Sdks => return sdk(name, toolchain),
             Self::CppLibrary => return cpp_library(name),
             Self::StandIns => headers!("stand-in", name;
                 "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "inttypes.h" "limits.h" "locale.h" "math.h" "setjmp.h"
-                "signal.h" "stdbit.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "tgmath.h" "threads.h" "time.h" "uchar.h"
+                "signal.h" "stdbit.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "threads.h" "time.h" "uchar.h"
                 "wchar.h" "wctype.h"),
         }?;
         let text = match text.contains(LIBC) {
@@ -74,16 +74,15 @@ fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
         ("i686" | "x86_64", "mmintrin.h" | "xmmintrin.h" | "emmintrin.h" | "immintrin.h" | "mm_malloc.h") => {
             name
         }
-        ("i686" | "x86_64", "cpuid.h" | "x86gprintrin.h") => "nothing.h",
+        ("i686" | "x86_64", "cpuid.h" | "x86gprintrin.h" | "popcntintrin.h" | "cet.h") => "nothing.h",
         ("i686" | "x86_64", "mm3dnow.h") => "mmintrin.h",
         ("i686" | "x86_64", "x86intrin.h") => "immintrin.h",
         (
             "i686" | "x86_64",
             "pmmintrin.h" | "tmmintrin.h" | "smmintrin.h" | "nmmintrin.h" | "wmmintrin.h" | "ammintrin.h",
         ) => "emmintrin.h",
-        ("i686" | "x86_64", "popcntintrin.h") => "nothing.h",
         ("i686" | "x86_64", "intrin.h") if toolchain.target.abi.microsoft => "immintrin.h",
-        (cpu, "arm_neon.h" | "arm_acle.h" | "arm_fp16.h" | "arm_cmse.h")
+        (cpu, "arm_neon.h" | "arm_acle.h" | "arm_fp16.h" | "arm_bf16.h" | "arm_cmse.h")
             if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") =>
         {
             if name == "arm_neon.h" {

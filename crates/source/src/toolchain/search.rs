@@ -68,9 +68,9 @@ impl SearchPath {
         };
 
         let mut system = disk(&flags.system, true);
-        let has_own_library =
-            flags.system.iter().chain(&flags.after).any(|path| files.read(&path.join("stdio.h"), 0).is_ok());
-        let lacks_library = wants_library && library.is_empty() && !has_own_library;
+        // A cross compiler without its library may still bring a folder, with the kernel's headers in it.
+        let mut candidates = library.iter().chain(&flags.system).chain(&flags.after);
+        let lacks_library = wants_library && !candidates.any(|path| files.is_file(&path.join("stdio.h")));
         if dialect.language.is_cpp() && !no_standard {
             system.push(Directory::BuiltIn(BuiltIn::CppLibrary));
         }
@@ -109,7 +109,7 @@ impl SearchPath {
     }
 
     pub(super) fn has_library_file(&self, name: &Path, files: &dyn Files) -> bool {
-        self.library.iter().any(|directory| files.read(&directory.join(name), 0).is_ok())
+        self.library.iter().any(|directory| files.is_file(&directory.join(name)))
     }
 }
 
@@ -165,9 +165,7 @@ fn library_directories(
         {
             existing(unix(Path::new("/")))
         }
-        Libc::Glibc | Libc::FreeBsd if is_host => Some(existing(unix(Path::new("/"))))
-            .filter(|paths| paths.iter().any(|path| files.is_dir(&path.join("sys"))))
-            .unwrap_or_default(),
+        Libc::Glibc | Libc::FreeBsd if is_host => existing(unix(Path::new("/"))),
         _ => {
             let cross = [
                 format!("/usr/{name}/include"),

@@ -1,0 +1,187 @@
+//! The members of a struct or union.
+
+use padmap_abi::{Member, Scalar};
+
+use super::attribute::Attributes;
+use super::declaration::Context;
+use super::declarator::Declarator;
+use super::specifiers::Specifiers;
+use super::types::{Field, Shape, Type, Use, User};
+use super::{Parsed, Parser};
+use crate::problems::Cause;
+use crate::symbol::Symbol;
+use crate::token::{Kind, Position, Token};
+
+impl Parser<'_> {
+    /// `{` member-declaration*, up to the closing brace.
+    pub(super) fn member_declarations(&mut self) -> Parsed<()> {
+        self.advance();
+        while !matches!(self.token.kind, Kind::CloseBrace | Kind::End) {
+            self.declaration_or_recover(Context::Member);
+        }
+        Ok(())
+    }
+
+    /// member-declaration: static-assertion | specifiers (member-declarator (`,` member-declarator)*)? `;`
+    pub(super) fn member_declaration(&mut self, inherited: Option<Cause>) -> Parsed<()> {
+        let first_definition = self.definitions.len();
+        if self.declaration_without_type(self.source.doubt_mark(self.doubts_before_token))? {
+            return Ok(());
+        }
+        let at = self.token.at;
+        if self.is_cpp() && self.cpp_member()? {
+            return Ok(());
+        }
+        let specifiers = self.specifiers(Context::Member)?;
+        if let Some(cause) = specifiers.spoiled.or(inherited) {
+            self.spoil_definitions(first_definition, cause);
+            self.bodies.spoil_innermost(cause);
+        }
+        if self.is_cpp() && !self.at_scope_operator(1) && self.at_cpp_declarator() {
+            return self.refuse_member(at, "classes with member functions");
+        }
+        if matches!(self.token.kind, Kind::Semicolon | Kind::CloseBrace) {
+            self.member_without_name(&specifiers, self.definitions.len() > first_definition, at)?;
+        } else {
+            self.member_declarator(&specifiers)?;
+            while self.eat(Kind::Comma) {
+                self.member_declarator(&specifiers)?;
+            }
+        }
+        // Compilers let the last semicolon go.
+        if self.token.kind == Kind::CloseBrace { Ok(()) } else { self.expect(Kind::Semicolon) }
+    }
+
+    /// An anonymous member, or a declaration of nothing.
+    fn member_without_name(
+        &mut self,
+        specifiers: &Specifiers,
+        defines_type: bool,
+        at: Position,
+    ) -> Parsed<()> {
+        let mut declarator = self.no_declarator();
+        declarator.name.at = at;
+        let id = match specifiers.ty.shape {
+            // A lone unknown word is most likely a macro for some members.
+            Shape::Unknown(cause) => return Err(cause),
+            Shape::Record(id) => id,
+            _ => return Ok(()),
+        };
+        let untagged =
+            defines_type && self.types[id].tag == Symbol::EMPTY && specifiers.ty.name == Symbol::EMPTY;
+        if !untagged && !self.source.toolchain.dialect.ms_anonymous_members {
+            if !defines_type && !self.is_cpp() {
+                self.warning(
+                    at,
+                    format!(
+                        "this declares no member on {}; Microsoft extensions would embed the record",
+                        self.target
+                    ),
+                );
+            }
+            return Ok(());
+        }
+        if let (true, Some(holder)) = (untagged, self.bodies.innermost()) {
+            self.types[id].first_use =
+                Some(Use { user: User::MemberOf(holder), name: Symbol::EMPTY, indirections: Some(0) });
+        }
+        let mut ty = self.declared_type(specifiers, &mut declarator)?;
+        // GCC drops an anonymous member's attributes, and Clang those of an embedded record and of its typedef.
+        if self.target.is_gcc() {
+            declarator.attributes = declarator.attributes.only_alignas();
+        } else if self.target.is_clang() && !untagged {
+            (ty, declarator.attributes) = (Type::from(ty.shape).named(ty.name), Attributes::default());
+        }
+        self.add_member(&declarator, ty, None);
+        Ok(())
+    }
+
+    /// member-declarator: declarator? (`:` constant-expression)? attribute*
+    fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
+        let after_body = self.previous.kind == Kind::CloseBrace;
+        let mut declarator = if self.token.kind == Kind::Colon {
+            self.no_declarator()
+        } else {
+            self.declarator(Context::Member)?
+        };
+        self.check_lost_attribute(specifiers, &mut declarator, after_body)?;
+        if let Some(holder) = self.bodies.innermost() {
+            self.note_use(specifiers, &declarator, User::MemberOf(holder));
+        }
+        if self.is_cpp() && self.at_scope_operator(0) {
+            self.declared_type(specifiers, &mut declarator)?;
+            return Err(self.beyond_plain_structs(self.token.at, "pointers to members"));
+        }
+        let width = self.eat(Kind::Colon).then(|| (self.token.at, self.constant()));
+        let ty = self.declared_type(specifiers, &mut declarator)?;
+        let width = width.map(|(at, width)| width.map(|width| (at, width))).transpose()?;
+        if self.token.kind == Kind::Word && self.typedef(self.token).is_none() {
+            let word =
+                if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
+            return Err(self.unknown_macro(word));
+        }
+        if self.is_cpp() {
+            self.declare_cpp_member(declarator.name, ty)?;
+        }
+        self.add_member(&declarator, ty, width);
+        Ok(())
+    }
+
+    fn add_member(
+        &mut self,
+        declarator: &Declarator,
+        ty: Type,
+        width: Option<(Position, Result<i128, Cause>)>,
+    ) {
+        let Declarator { name, attributes, .. } = declarator;
+        let flexible = self.types.flexible_layout(ty, self.target);
+        let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
+            let named = name.symbol != Symbol::EMPTY;
+            let width = width.map(|(at, width)| self.bit_field_width(ty, width?, named, at)).transpose()?;
+            Ok(Member {
+                layout,
+                width,
+                aligned: attributes.object_align(),
+                packed: attributes.packed,
+                named,
+                flexible: flexible.is_some(),
+            })
+        });
+        match member {
+            Ok(member) => {
+                self.bodies.add(Field { name: name.symbol, ty, written: attributes.written }, member, name.at)
+            }
+            Err(cause) => self.bodies.spoil_innermost(cause),
+        }
+    }
+
+    fn member_layout(&mut self, ty: Type, name: Token) -> Parsed<padmap_abi::TypeLayout> {
+        match ty.shape {
+            Shape::Function(_) => Err(self.error(
+                name.at,
+                format!("'{}' is a function, which a C record cannot hold", self.text(name.symbol)),
+            )),
+            _ => self.layout(ty, name.at),
+        }
+    }
+
+    fn bit_field_width(&mut self, ty: Type, width: i128, named: bool, at: Position) -> Parsed<u32> {
+        let most = match self.types.width(ty, self.target) {
+            // Microsoft and C++ let a `_Bool` bit-field fill its byte.
+            _ if ty.shape == Shape::Scalar(Scalar::Bool) && (self.target.abi.microsoft || self.is_cpp()) => 8,
+            Some(of_type) => of_type.bits,
+            None => {
+                return Err(self
+                    .error(at, format!("a bit-field must be an integer, and '{}' is not", self.spell(ty))));
+            }
+        };
+        match u32::try_from(width) {
+            Ok(0) if named => Err(self.error(at, "a bit-field of zero width cannot have a name")),
+            Ok(width) if width <= most => Ok(width),
+            _ => Err(self.error(
+                at,
+                format!("a bit-field of '{}' cannot be {width} bits wide on {}", self.spell(ty), self.target),
+            )),
+        }
+    }
+}
