@@ -77,6 +77,8 @@ pub enum Step {
     Loose {
         rule: Rule,
     },
+    /// This bit-field gives its record no alignment.
+    Uncounted,
     Place {
         bit_offset: u64,
         bit_size: u64,

@@ -269,6 +269,8 @@ pub struct Field {
     pub bit_offset: u64,
     pub bit_size: u64,
     pub bitfield: bool,
+    /// In C++: private or protected.
+    pub is_private: bool,
     pub is_array: bool,
     /// The struct or union that it is, or is an array of.
     pub record: Option<RecordId>,

@@ -19,3 +19,9 @@ pub fn near_names<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str
     scored.dedup();
     scored.into_iter().take(MOST_SUGGESTIONS).map(|(_, name)| name).collect()
 }
+
+/// Whether `typed` is `meant` but for its case and a slip, or for a long word two.
+pub fn is_typo_of(typed: &str, meant: &str) -> bool {
+    typed.len().abs_diff(meant.len()) <= 2
+        && strsim::damerau_levenshtein(&typed.to_lowercase(), meant) <= 1 + meant.len() / 9
+}

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use padmap_abi::Target;
-use padmap_model::{Layouts, Record};
+use padmap_model::{Layouts, Member, Record};
 
 const START: &str = "\
 /* Written by `padmap asserts`. Include it after the declarations that it checks. */
@@ -121,13 +121,19 @@ fn of_record(layouts: &Layouts, record: &Record, name: &str) -> String {
         "PADMAP_ASSERT(sizeof({name}) == {});\nPADMAP_ASSERT(PADMAP_ALIGNOF({name}) == {});\n",
         record.size, record.align
     );
+    // An anonymous member hides its fields if it is private itself.
+    let hides = |member: &Member| member.field.is_private && member.field.name.is_none();
+    let hidden: Vec<_> = layouts.flattened(record).filter(hides).map(|member| member.bits()).collect();
     for member in layouts.members(record) {
+        let is_private =
+            member.field.is_private || hidden.iter().any(|bits| bits.contains(&member.bit_offset));
         let (field, offset, size) =
             (member.field.name.as_deref().unwrap_or_default(), member.bit_offset, member.field.bit_size);
         let _ = match size {
+            _ if is_private => writeln!(text, "/* {field} is private. */"),
             _ if member.field.bitfield => writeln!(
                 text,
-                "/* {field} takes {size} bits from bit {offset}; no assertion can see a bit-field. */"
+                "/* {field} is a bit-field of width {size} at bit {offset}; no assertion can see it. */"
             ),
             // A flexible array has no `sizeof`.
             0 => writeln!(text, "PADMAP_ASSERT(offsetof({name}, {field}) == {});", offset / 8),

@@ -80,6 +80,11 @@ impl Teller<'_> {
                     Some(self.unit(unit_bit / 8, unit_size, joined))
                 }
                 Step::Loose { rule } => Some(self.loose(rule, reason.source.as_ref())),
+                Step::Uncounted => Some(say!(
+                    self.lang,
+                    "Here such a bit-field gives its record no alignment.",
+                    "在这里，这样的位域不影响所在记录的对齐值。"
+                )),
                 Step::Place { bit_offset, bit_size } => self.placed(bit_offset, bit_size),
             });
             if let Step::Own { align } = reason.event.step {
@@ -107,6 +112,13 @@ impl Teller<'_> {
             );
         };
         match (typedef, field.record) {
+            (Some(Source { text, .. }), _) if text == "_Atomic" => {
+                say!(
+                    lang,
+                    "Its own alignment is {align}, as `_Atomic` has it for access in one step.",
+                    "自身对齐值是 {align}，这是 `_Atomic` 为一次完成访问所要求的。"
+                )
+            }
             (Some(Source { text, .. }), _) => {
                 say!(
                     lang,
@@ -316,7 +328,7 @@ impl Teller<'_> {
             ),
             false => say!(
                 self.lang,
-                "It opens a {size}-byte unit, the size of its type, at offset {start}.",
+                "It opens a unit of its type's size, {size}, at offset {start}.",
                 "它在偏移 {start} 处开启一个 {size} 字节（其类型的大小）的存储单元。"
             ),
         }

@@ -1,10 +1,12 @@
 //! The byte map in a terminal. It needs no colour: padding is shaded, and each bit of a bit-field has a letter.
 
+use std::collections::HashSet;
+
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
 use crate::paint::{Canvas, FAINT, WASTE, width};
-use crate::picture::{Picture, Piece, Row};
+use crate::picture::{Picture, Piece, Row, Segment};
 use crate::words::{Lang, say};
 
 const PADDING: char = '░';
@@ -26,11 +28,19 @@ struct Map<'m, 'a> {
 
 pub fn draw(canvas: &mut Canvas, picture: &Picture, lang: Lang) {
     let Some(last) = picture.rows.last() else { return };
-    let mut letters = KEYS.chars().cycle();
+    // A bit-field with a name of one letter has that as its own, and no other takes it.
+    let own_letter = |segment: &Segment| segment.label.parse().ok().filter(char::is_ascii_alphabetic);
+    let taken: HashSet<_> = picture.segments.iter().filter_map(own_letter).collect();
+    let mut letters = KEYS.chars().filter(|letter| !taken.contains(letter)).chain(['#']).cycle();
     let keys = picture
         .segments
         .iter()
-        .map(|segment| segment.field().filter(|field| field.bitfield).and_then(|_| letters.next()))
+        .map(|segment| {
+            segment
+                .field()
+                .filter(|field| field.bitfield)
+                .and_then(|_| own_letter(segment).or_else(|| letters.next()))
+        })
         .collect();
     let map = Map { picture, keys, offset_width: last.offset.to_string().len().max(6) + 2, lang };
 
@@ -119,7 +129,10 @@ impl Map<'_, '_> {
         let more = row.folded.map(|bytes| self.lang.amount(bytes * 8));
         match (segment.member, self.keys[piece.segment]) {
             (None, _) => (by_bit(PADDING).collect(), more),
-            (_, Some(key)) => (by_bit(key).collect(), Some(format!("{key} = {}", segment.label))),
+            (_, Some(key)) => (
+                by_bit(key).collect(),
+                (segment.label != key.to_string()).then(|| format!("{key} = {}", segment.label)),
+            ),
             _ => {
                 let continues = segment.bits.start < row.offset * 8;
                 let label = format!("{}{}", if continues { "…" } else { "" }, segment.label);

@@ -29,9 +29,7 @@ fn system_v(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) {
     align = cursor.cap(align, (packed && pack.is_none()).then_some(1), Rule::Packed);
     align = cursor.raise(align, member.aligned, Rule::Aligned);
     align = cursor.cap(align, pack, Rule::Pack);
-    if member.named || abi.unnamed_bitfields_align {
-        cursor.align_record(align);
-    }
+    cursor.align_record_if(member.named || abi.unnamed_bitfields_align, align);
     if width == 0 {
         cursor.round_up(align, Gap::ZeroWidth { align });
         return cursor.place(0, align);

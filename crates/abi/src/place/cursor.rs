@@ -109,6 +109,15 @@ impl<'a> Cursor<'a> {
         self.record_align = self.record_align.max(align);
     }
 
+    /// Gives the record a bit-field's alignment, or reports that the rules do not.
+    pub fn align_record_if(&mut self, counts: bool, align: u32) {
+        match counts {
+            true => self.align_record(align),
+            false if align > 1 => self.report(Step::Uncounted),
+            false => {}
+        }
+    }
+
     pub fn advance(&mut self, to_bit: u64, gap: Gap) {
         self.report(Step::Advance { from_bit: self.bit, to_bit, gap });
         self.bit = to_bit;

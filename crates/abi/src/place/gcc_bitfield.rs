@@ -65,9 +65,7 @@ fn zero_width(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
     let mut align = cursor.adjust(layout.preferred_align, of_type, Rule::Abi);
     align = cursor.raise(align, member.aligned, Rule::Aligned);
     align = cursor.cap(align, abi.default_pack, Rule::Pack);
-    if abi.unnamed_bitfields_align || !abi.bitfield_type_matters {
-        cursor.align_record(align);
-    }
+    cursor.align_record_if(abi.unnamed_bitfields_align || !abi.bitfield_type_matters, align);
     cursor.round_up(align, Gap::ZeroWidth { align });
     cursor.place(0, align);
     match member.aligned {
@@ -93,9 +91,7 @@ fn system_v(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) -> 
     align = cursor.cap(align, rules.pack, Rule::Pack);
     align = cursor.raise(align, wanted, if member.aligned.is_some() { Rule::Aligned } else { Rule::Abi });
     let aligns_record = member.named || abi.unnamed_bitfields_align || !abi.bitfield_type_matters;
-    if aligns_record {
-        cursor.align_record(align);
-    }
+    cursor.align_record_if(aligns_record, align);
 
     let mut base = base_bit(rules, cursor.bit);
     if let Some(wanted) = wanted.filter(|_| member.aligned.is_some()) {
@@ -143,8 +139,7 @@ fn ms_struct(rules: &Rules, member: &Member, width: u32, cursor: &mut Cursor) ->
         0 if open_size.is_some() => {
             cursor.align_record(align.max(capped(layout.preferred_align, rules.pack)))
         }
-        1.. if !packed => cursor.align_record(align),
-        _ => {}
+        _ => cursor.align_record_if(width != 0 && !packed, align),
     }
 
     if rules.spec.is_union() {

@@ -94,6 +94,7 @@ fn bit_field(
     let counts = width != 0 || after_bit_field;
     if spec.is_union() {
         // In a union it takes its type's size and gives no alignment.
+        cursor.align_record_if(false, align);
         if counts {
             cursor.open_unit(unit_size);
         }
@@ -108,6 +109,8 @@ fn bit_field(
             cursor.align_to(align);
             cursor.open_unit(unit_size);
         }
+    } else if align > cursor.record_align {
+        cursor.align_record_if(false, align);
     }
     cursor.place(width.into(), align);
 }

@@ -1,6 +1,6 @@
 //! Finds each difference, and says its cause from the events of the placement function.
 
-use padmap_model::{Endian, Gap, Member, Reason, Record, Rule, Step};
+use padmap_model::{Endian, Gap, Member, Reason, Record, RecordKind, Rule, Step};
 
 use super::fingerprint::{Fingerprints, has_bit_order};
 use super::{Aspect, Column, Difference, MemberComparison, Options};
@@ -153,59 +153,56 @@ fn previous_end(member: Member) -> u64 {
     previous.map_or(0, |field| field.bit_offset + field.bit_size).min(member.field.bit_offset)
 }
 
-/// `None` if it only follows from an earlier difference.
-fn offset_cause(columns: &[Column], cells: &[Option<Member>]) -> Option<String> {
-    if !values(columns, cells, |_, member| member.field.bit_offset - previous_end(member)).differ() {
-        return None;
-    }
+/// What moved a member, besides the members before it.
+fn own_offset_cause(columns: &[Column], cells: &[Option<Member>]) -> Option<String> {
     let story = values(columns, cells, |_, member| bit_field_story(member));
-    let after_unnamed = |member: &Member| {
-        member.holder.0.fields[..member.holder.1]
-            .last()
-            .is_some_and(|field| field.bitfield && field.name.is_none())
-    };
-    match member_alignment_cause(columns, cells) {
-        _ if story.differ() => Some(story.told()),
-        Some(cause) => Some(cause),
-        None if cells.iter().flatten().any(after_unnamed)
-            && !values(columns, cells, |_, member| previous_end(member)).differ() =>
-        {
-            Some("the unnamed bit-field before it is laid out by other rules".to_owned())
-        }
-        None => None,
+    if story.differ()
+        && values(columns, cells, |_, member| member.field.bit_offset - previous_end(member)).differ()
+    {
+        return Some(story.told());
     }
+    // Its alignment is a cause only if another target's would have put it elsewhere.
+    let rounded = |member: &Member, by: &Member| {
+        previous_end(*member).next_multiple_of(8 * u64::from(effective_align(member_reasons(*by)).0))
+    };
+    let plain = || cells.iter().flatten().filter(|member| !member.field.bitfield);
+    let matters =
+        plain().any(|member| plain().any(|other| rounded(member, other) != rounded(member, member)));
+    member_alignment_cause(columns, cells).filter(|_| matters)
 }
 
-/// The members so far whose own differences move what comes after them.
+/// The members whose own differences have moved the next free bit since it was last the same everywhere.
 #[derive(Default)]
 pub struct Roots(Vec<String>);
 
-const FOLLOWS: &str = "it follows from";
-
 impl Roots {
-    pub fn note(&mut self, member: &MemberComparison) {
-        let moves = |difference: &Difference| {
-            matches!(difference.aspect, Aspect::Offset | Aspect::Size | Aspect::Presence)
-                && !difference.cause.starts_with(FOLLOWS)
-        };
-        if member.differences.iter().any(moves) {
-            self.0.push(format!("`{}`", member.name));
+    /// `None` if the members so far end at the same bit everywhere.
+    fn cause(&self) -> Option<String> {
+        match &self.0[..] {
+            [] => None,
+            few @ ([_] | [_, _] | [_, _, _]) => Some(format!("it follows from {}", few.join(", "))),
+            [first, .., last] => Some(format!("it follows from {} members, {first} to {last}", self.0.len())),
+        }
+    }
+
+    fn note(&mut self, name: &str, in_step: bool, is_root: bool) {
+        if in_step {
+            self.0.clear();
+        } else if is_root {
+            self.0.push(format!("`{name}`"));
         }
     }
 }
 
-fn follows_from(roots: &Roots) -> String {
-    match &roots.0[..] {
-        [] => format!("{FOLLOWS} the unnamed bit-fields before it"),
-        few @ ([_] | [_, _] | [_, _, _]) => format!("{FOLLOWS} {}", few.join(", ")),
-        [first, .., last] => format!("{FOLLOWS} {} members, {first} to {last}", roots.0.len()),
-    }
+fn both(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first}; also, {second}"))
 }
 
 pub fn of_member(
     columns: &[Column],
     cells: &[Option<Member>],
-    earlier: &Roots,
+    name: &str,
+    roots: &mut Roots,
     fingerprints: &mut Fingerprints,
     options: Options,
 ) -> Vec<Difference> {
@@ -222,10 +219,22 @@ pub fn of_member(
     if !lacking.is_empty() {
         add(Aspect::Presence, format!("it is no member on {}", lacking.join(", ")));
     }
-    if values(columns, cells, |_, member| member.bit_offset).differ() {
-        add(Aspect::Offset, offset_cause(columns, cells).unwrap_or_else(|| follows_from(earlier)));
-    }
     let sizes_differ = values(columns, cells, |_, member| member.field.bit_size).differ();
+    let mut is_root = !lacking.is_empty() || sizes_differ && field.name.is_some();
+    if values(columns, cells, |_, member| member.bit_offset).differ() {
+        let own = own_offset_cause(columns, cells);
+        is_root |= own.is_some() || roots.0.is_empty();
+        add(
+            Aspect::Offset,
+            both(roots.cause(), own)
+                .unwrap_or_else(|| "the padding or unnamed bit-fields before it differ".to_owned()),
+        );
+    }
+    // A union's members do not move one another, and an anonymous member's own are still to come.
+    let stands_in_line = field.name.is_some()
+        && cells.iter().flatten().all(|member| member.holder.0.kind == RecordKind::Struct);
+    let ends_agree = lacking.is_empty() && !values(columns, cells, |_, member| member.bits().end).differ();
+    roots.note(name, stands_in_line && ends_agree, is_root);
     if sizes_differ {
         let types = values(columns, cells, |_, member| format!("`{}`", member.field.type_name));
         let amount = |_: &Column, member: Member| match member.field.bit_size {
@@ -289,13 +298,16 @@ pub fn of_record(columns: &[Column], members: &[MemberComparison], roots: &Roots
                 None => "nothing is added after its last member".to_owned(),
             }
         };
-        add(
-            Aspect::Size,
-            match roots.0.is_empty() {
-                false => follows_from(roots),
-                true => values(columns, &records, tail).told(),
-            },
+        let end = |column: &Column, record: &Record| {
+            column.layouts.members(record).map(|member| member.bits().end).max().unwrap_or(0)
+        };
+        let by_members = roots.cause().filter(|_| values(columns, &records, end).differ());
+        let (tails, added) = (
+            values(columns, &records, tail),
+            values(columns, &records, |column, record| record.size * 8 - end(column, record)),
         );
+        let by_tail = (by_members.is_none() || aligns.differ() && added.differ()).then(|| tails.told());
+        add(Aspect::Size, both(by_members, by_tail).unwrap_or_default());
     }
     if aligns.differ() {
         let of_whole: Vec<_> =

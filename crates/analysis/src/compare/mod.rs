@@ -196,8 +196,8 @@ fn compare_record<'a>(
     let compare_member = |cells: Vec<Option<Member<'a>>>| {
         let field = cells.iter().flatten().next()?.field;
         let name = field.name.as_ref().map_or_else(|| format!("({})", field.type_name), ToString::to_string);
-        let differences = cause::of_member(&columns, &cells, &roots, fingerprints, options);
-        Some(MemberComparison { name, cells, differences }).inspect(|member| roots.note(member))
+        let differences = cause::of_member(&columns, &cells, &name, &mut roots, fingerprints, options);
+        Some(MemberComparison { name, cells, differences })
     };
     let members: Vec<_> = align_lists(lists).into_iter().filter_map(compare_member).collect();
     RecordComparison { record, differences: cause::of_record(&columns, &members, &roots), columns, members }

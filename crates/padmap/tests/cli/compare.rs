@@ -38,6 +38,26 @@ fn each_kind_of_difference_counts_and_has_its_cause() {
             "it is rounded up to a multiple of 8",
         ),
         (
+            "union t { long l; char c[9]; };",
+            [I686, LINUX],
+            "size: on i686 it is rounded up to a multiple of 4",
+        ),
+        (
+            "struct t { long long l; enum { A } e; };",
+            ["arm-none-eabi", I686],
+            "also, on arm it is rounded up to a multiple of 8",
+        ),
+        (
+            "struct t { int i; enum { A } e; char c; long long l; };",
+            ["arm-none-eabi", I686],
+            "offset: it follows from `e`; also, `long long` aligns",
+        ),
+        (
+            "struct t { long a; _Alignas(8) int b; void *p; char c; };",
+            [I686, LINUX],
+            "offset: it follows from `p`\n",
+        ),
+        (
             "struct t { unsigned char on : 1; };",
             [I686, MIPS],
             "bit order: a byte's first bit is the lowest on i686",
@@ -104,6 +124,19 @@ fn a_record_that_one_target_cannot_settle_is_an_error() {
         .fails_with("has no '__int128'");
     assert!(run.stdout.contains("unresolved on i686") && run.stdout.contains("struct sound differs"));
     compare("", &[LINUX], &[]).fails_with("two or more targets");
+}
+
+#[test]
+fn asserts_names_nothing_private() {
+    let source =
+        "class c { int hidden; struct inner { int i; }; union { int veiled; }; public: int shown; };";
+    let text = run(&["asserts", "-", "-x", "c++", "-t", LINUX], source).succeeds().stdout;
+    let asserted: String = text.lines().filter(|line| line.starts_with("PADMAP_ASSERT")).collect();
+    assert!(
+        asserted.contains("shown")
+            && !["hidden", "inner", "veiled"].iter().any(|name| asserted.contains(name)),
+        "{text}"
+    );
 }
 
 #[test]

@@ -39,6 +39,7 @@ vector<int> table{1, 2, 3};
 int main() {
     struct local { char c; short s; };
     local l{}; vector<pair<int, int>> v(3);
+    auto f = [&] { struct in_lambda { int i; }; };
     for (auto &x : v) { std::cout << x.first << sizeof(local) << endl; }
 }"#;
 
@@ -64,6 +65,7 @@ fn teaching_programs_work_on_every_target() {
 fn plain_cpp_structs() {
     let run = show_file("a.cpp", CPP_PROGRAM, LINUX).succeeds();
     let layouts = ["Empty", "Node", "Outer", "Outer::Inner", "Uses"].map(|name| run.layout(name));
+    assert_eq!(run.layout("in_lambda"), "4/4: 0");
     assert_eq!(layouts, ["1/1:", "32/8: 0 8 16 18 20 21", "16/8: 0", "16/8: 0 8", "24/8: 0 16 17"]);
 }
 
@@ -87,6 +89,7 @@ fn cpp_beyond_plain_structs_is_refused_by_name() {
         ("struct t { t() : i{1} {} int i; };", "constructors"),
         ("struct t { static int n; int i; };", "static members"),
         ("struct t { int i = 1; };", "default member initialisers"),
+        ("struct t { int i };", "';' is missing"),
         ("struct t { int &r; };", "references"),
         ("struct b {}; struct t { int b::*p; };", "pointers to members"),
         ("#include <string>\nstruct t { std::string s; };", "'std::string'"),

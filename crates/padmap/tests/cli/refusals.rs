@@ -32,6 +32,13 @@ const UNSETTLED: &[(&str, &str)] = &[
     ("struct t { uint8_t value; };", "<stdint.h> declares it"),
     ("struct node { int i; }; struct t { node value; };", "'struct node'"),
     ("1 struct t {\n2 char c;\n3 };", "line numbers"),
+    ("stuct t { char c; };", "write 'struct'"),
+    ("int main() { Struct t { char c; } x; }", "write 'struct'"),
+    ("typdef struct t { char c; } u;", "write 'typedef'"),
+    ("struct t { unsinged int i; };", "write 'unsigned'"),
+    ("struct t { char c; } __attribute__(packed);", "two pairs of parentheses"),
+    ("pragma pack(1)\nstruct t { char c; };", "write '#pragma'"),
+    ("int main() { struct t { char c; } x\n printf(\"\"); }", "';' is missing"),
     ("typedef foo_t pair[2]; struct t { pair value; };", "unknown type 'foo_t'"),
     ("struct t { char bytes[N]; };", "unknown name 'N'"),
     ("struct t { int bits : W; };", "unknown name 'W'"),
@@ -118,6 +125,8 @@ fn what_the_compiler_ignores_gives_its_layout_and_a_warning() {
     for (source, warning) in [
         ("struct t { char c; int i; } __attribute__((alligned(16)));", "did you mean 'aligned'"),
         ("#pragma pak(1)\nstruct t { char c; int i; };", "did you mean '#pragma pack'"),
+        ("#pragma pack(8)struct lost { int i; };\nstruct t { char c; int i; };", "a line of its own"),
+        ("struct t { char c; int i };", "only C compilers forgive"),
         ("#pragma pack(3)\nstruct t { char c; int i; };", "ignores this #pragma pack"),
         ("#define ONE 1\n#pragma pack(ONE)\nstruct t { char c; int i; };", "GCC expands no macros"),
     ] {

@@ -193,7 +193,9 @@ impl Parser<'_> {
     fn gnu_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
         self.advance();
         self.expect(Kind::OpenParen)?;
-        self.expect(Kind::OpenParen)?;
+        self.expect(Kind::OpenParen).map_err(|cause| {
+            self.source.problems.help(cause, "it takes two pairs of parentheses: __attribute__((packed))")
+        })?;
         loop {
             if matches!(self.token.kind, Kind::Word | Kind::Keyword) {
                 self.attribute(into)?;

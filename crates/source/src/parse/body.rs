@@ -52,6 +52,12 @@ impl Parser<'_> {
         self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(opener.at, message))
     }
 
+    fn may_open_closure(&self) -> bool {
+        self.function != Symbol::EMPTY
+            && self.source.toolchain.dialect.language != crate::Language::C
+            && matches!(self.previous.kind, Kind::CloseParen | Kind::CloseBracket | Kind::Caret)
+    }
+
     /// One token, one group in brackets, or one type that starts with a tag.
     fn skip_token(&mut self) -> Parsed<()> {
         let kind = self.token.kind;
@@ -61,6 +67,8 @@ impl Parser<'_> {
                 self.block()?;
                 self.close(opener)
             }
+            // A lambda's or a block's body.
+            Kind::OpenBrace if self.may_open_closure() => self.block(),
             kind if kind.opens() => self.skip_group(),
             Kind::Stray if !self.at_objective_c_mark() => Err(self.unexpected("a token")),
             _ if matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) => {
@@ -152,7 +160,7 @@ impl Parser<'_> {
             // With an unknown type it may still hide another variable of that name.
             Kind::Word => {
                 self.names.get(self.token.symbol).is_none()
-                    && matches!(self.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Star)
+                    && matches!(self.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Star | Kind::OpenBrace)
             }
             _ => self.keyword().is_some_and(Keyword::starts_declaration) || self.at_standard_attribute(),
         }

@@ -342,7 +342,8 @@ impl Parser<'_> {
             (Some(Keyword::Cpp(CppKeyword::Access)), _) => {
                 let label = self.advance().symbol;
                 if let Some(id) = self.bodies.innermost() {
-                    self.types[id].is_pod &= self.text(label) == "public";
+                    self.types[id].in_private_part = self.text(label) != "public";
+                    self.types[id].is_pod &= !self.types[id].in_private_part;
                 }
                 return self.expect(Kind::Colon).map(|()| true);
             }

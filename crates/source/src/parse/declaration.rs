@@ -140,7 +140,9 @@ impl Parser<'_> {
 
         let align = declarator.attributes.object_align();
         self.declare_object(name, ty, align);
-        if self.token.kind == Kind::OpenBrace && matches!(ty.shape, Shape::Function(_) | Shape::Unknown(_))
+        if self.token.kind == Kind::OpenBrace
+            && (matches!(ty.shape, Shape::Function(_))
+                || matches!(ty.shape, Shape::Unknown(_)) && self.previous != name)
             || self.is_old_style_definition(ty)
         {
             return self.function_definition(name.symbol, ty).map(|()| true);
@@ -168,6 +170,12 @@ impl Parser<'_> {
         let second = self.token;
         if self.previous.kind == Kind::Word && self.typedef(first).is_some() && defines_type {
             return self.missing_semicolon_before(first);
+        }
+        let [line, next_line] = [self.previous, second].map(|token| self.source.sources.location(token.at));
+        if line != next_line
+            && [first, second].iter().all(|word| self.text(word.symbol).starts_with(char::is_lowercase))
+        {
+            return self.missing_semicolon_before(second);
         }
         let (name, word) = self.name_and_macro(first, second);
         let cause = self.unknown_macro(word);
@@ -251,7 +259,7 @@ impl Parser<'_> {
     ) -> Parsed<()> {
         let constant = specifiers.is_constexpr || ty.qualifiers == Qualifiers::CONST;
         let scalar = constant && self.types.width(ty, self.target).is_some() || specifiers.is_inferred;
-        let meaning = if scalar && self.token.kind != Kind::OpenBrace {
+        let meaning = if scalar && !matches!(self.token.kind, Kind::OpenBrace | Kind::OpenBracket) {
             let value = self.assignment()?;
             let value = self.rvalue(value);
             let ty = if specifiers.is_inferred { value.ty.qualified(ty.qualifiers) } else { ty };
@@ -262,7 +270,12 @@ impl Parser<'_> {
                 _ => Meaning::Object(ty, align),
             }
         } else {
-            Meaning::Object(self.initializer(ty)?, align)
+            let unknown =
+                specifiers.is_inferred.then(|| self.latent(name.at, "padmap does not infer this type"));
+            Meaning::Object(
+                self.initializer(unknown.map_or(ty, |cause| Shape::Unknown(cause).into()))?,
+                align,
+            )
         };
         if let Some(bound) = self.names.get_mut(name.symbol) {
             *bound = meaning;

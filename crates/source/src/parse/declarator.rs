@@ -186,11 +186,10 @@ impl Parser<'_> {
             if bare_word && matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen) {
                 let word = self.advance();
                 let cause = self.latent(word.at, format!("unknown type '{}'", self.text(word.symbol)));
-                list.push(Field {
-                    name: word.symbol,
-                    ty: Type::from(Shape::Unknown(cause)).named(word.symbol),
-                    written: Default::default(),
-                });
+                list.push(Field::parameter(
+                    word.symbol,
+                    Type::from(Shape::Unknown(cause)).named(word.symbol),
+                ));
             } else if self.eat(Kind::Ellipsis) {
                 (variadic, only_names) = (true, false);
             } else {
@@ -225,7 +224,7 @@ impl Parser<'_> {
         let specifiers = self.specifiers(Context::Parameter)?;
         let mut declarator = self.declarator(Context::Parameter)?;
         let ty = self.declared_type(&specifiers, &mut declarator)?;
-        let parameter = Field { name: declarator.name.symbol, ty, written: Default::default() };
+        let parameter = Field::parameter(declarator.name.symbol, ty);
         self.bind_parameter(parameter);
         if self.is_cpp() && self.eat(Kind::Assign) {
             self.skip_operand()?;

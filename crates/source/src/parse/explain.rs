@@ -4,7 +4,7 @@ use padmap_abi::Compiler;
 use padmap_model::{Event, Explanation, Gap, Reason, Rule, Source, Step};
 
 use super::Parser;
-use super::types::{RecordId, Shape};
+use super::types::{Qualifiers, RecordId, Shape};
 use crate::symbol::Symbol;
 use crate::token::Position;
 
@@ -61,10 +61,13 @@ impl Parser<'_> {
             .then(|| Source { text: sources.written_call(at).into(), location: Some(sources.location(at)) })
     }
 
-    /// The typedef whose attribute gives `ty`, or its elements, their alignment.
+    /// The typedef whose attribute, or the `_Atomic` that, gives `ty`, or its elements, their alignment.
     fn realigning_typedef(&self, mut ty: super::Type) -> Option<Source> {
         while let (Shape::Array(id), None) = (ty.shape, ty.realigned.bytes()) {
             ty = self.types[id].element;
+        }
+        if ty.realigned.bytes().is_none() && ty.qualifiers.has(Qualifiers::ATOMIC) {
+            return Some(Source { text: "_Atomic".into(), location: None });
         }
         (ty.realigned.bytes().is_some() && ty.name != Symbol::EMPTY)
             .then(|| Source { text: self.text(ty.name).into(), location: None })

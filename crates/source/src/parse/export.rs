@@ -197,7 +197,7 @@ impl Parser<'_> {
             Naming::Typedef => (None, self.optional_text(view.name)),
             _ => self.path_to(view.id),
         };
-        let spelling = spelling.filter(|_| record.function == Symbol::EMPTY);
+        let spelling = spelling.filter(|_| record.function == Symbol::EMPTY && !record.is_private);
         let cpp_spelling = match (view.naming, record.enclosing) {
             _ if record.holds_empty_record && !self.is_cpp() => None,
             (Naming::Tag, Some(_)) => {
@@ -275,6 +275,7 @@ impl Parser<'_> {
                 bit_offset: self.types.placements[index].bit_offset,
                 bit_size: member.bit_size(),
                 bitfield: member.width.is_some(),
+                is_private: field.is_private,
                 is_array: matches!(field.ty.shape, Shape::Array(_)),
                 record: if let Shape::Record(held) = element.shape {
                     self.place_of(held, export)

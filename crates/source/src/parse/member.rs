@@ -48,8 +48,14 @@ impl Parser<'_> {
                 self.member_declarator(&specifiers)?;
             }
         }
-        // Compilers let the last semicolon go.
-        if self.token.kind == Kind::CloseBrace { Ok(()) } else { self.expect(Kind::Semicolon) }
+        match self.token.kind {
+            Kind::CloseBrace if self.is_cpp() => Err(self.missing_semicolon_before(self.token)),
+            Kind::CloseBrace => {
+                self.warning(self.previous.at, "the last member has no ';', which only C compilers forgive");
+                Ok(())
+            }
+            _ => self.expect(Kind::Semicolon),
+        }
     }
 
     /// An anonymous member, or a declaration of nothing.
@@ -134,6 +140,7 @@ impl Parser<'_> {
         width: Option<(Position, Result<i128, Cause>)>,
     ) {
         let Declarator { name, attributes, .. } = declarator;
+        let is_private = self.bodies.innermost().is_some_and(|holder| self.types[holder].in_private_part);
         let flexible = self.types.flexible_layout(ty, self.target);
         let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
             let named = name.symbol != Symbol::EMPTY;
@@ -148,9 +155,11 @@ impl Parser<'_> {
             })
         });
         match member {
-            Ok(member) => {
-                self.bodies.add(Field { name: name.symbol, ty, written: attributes.written }, member, name.at)
-            }
+            Ok(member) => self.bodies.add(
+                Field { name: name.symbol, ty, written: attributes.written, is_private },
+                member,
+                name.at,
+            ),
             Err(cause) => self.bodies.spoil_innermost(cause),
         }
     }

@@ -70,7 +70,12 @@ impl Parser<'_> {
         }
         let (id, earlier) = self.begin_definition(kind, tag, at, &mut attributes);
         attributes = attributes.then(before.take_declspec());
-        self.types[id].is_pod = self.source.symbols.bytes(keyword) != b"class";
+        let is_class = self.source.symbols.bytes(keyword) == b"class";
+        let is_private = self.types[id]
+            .enclosing
+            .is_some_and(|outer| self.types[outer].in_private_part || self.types[outer].is_private);
+        let record = &mut self.types[id];
+        (record.is_pod, record.in_private_part, record.is_private) = (!is_class, is_class, is_private);
 
         // GCC takes the pack that is in force at the closing brace, and the others that at the opening one.
         let mut pack = self.source.pack();
@@ -157,6 +162,7 @@ impl Parser<'_> {
             defined: false,
             layout: None,
             fields: 0..0,
+            fields_by_name: Default::default(),
             spec: RecordSpec {
                 kind,
                 packed: false,
@@ -174,6 +180,8 @@ impl Parser<'_> {
             first_use: None,
             holds_empty_record: false,
             is_pod: true,
+            in_private_part: false,
+            is_private: false,
             flattened: (0, 0),
         });
         if tag != Symbol::EMPTY {

@@ -103,6 +103,9 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn unexpected(&mut self, wanted: &str) -> Cause {
         let token = self.token;
+        if self.at_objective_c_mark() {
+            return self.missing_semicolon_before(token);
+        }
         if token.kind == Kind::Stray {
             return self.source.stray(token);
         }

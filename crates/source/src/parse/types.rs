@@ -1,7 +1,9 @@
 //! C types. A typedef is its type with a name attached, so nothing is ever resolved through a chain.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use padmap_abi::{Member, Placement, RecordSpec, Scalar, Target, TypeLayout};
 use padmap_model::RecordKind;
 
@@ -223,6 +225,13 @@ pub struct Field {
     pub name: Symbol,
     pub ty: Type,
     pub written: Written,
+    pub is_private: bool,
+}
+
+impl Field {
+    pub fn parameter(name: Symbol, ty: Type) -> Self {
+        Self { name, ty, written: Written::default(), is_private: false }
+    }
 }
 
 pub struct Record {
@@ -235,6 +244,8 @@ pub struct Record {
     pub layout: Option<Result<TypeLayout, Cause>>,
     /// Into `fields`, `members` and `placements`.
     pub fields: Range<usize>,
+    /// Made when a member is first looked up.
+    pub fields_by_name: OnceCell<Box<HashMap<Symbol, FoundField>>>,
     pub spec: RecordSpec,
     pub written: Written,
     /// The pragma that set `spec.pack`.
@@ -251,6 +262,10 @@ pub struct Record {
     pub holds_empty_record: bool,
     /// In C++: false if it, or a record in it, may have private members.
     pub is_pod: bool,
+    /// In C++: whether what its body declares next is private or protected.
+    pub in_private_part: bool,
+    /// In C++: whether it is declared in such a part of another record.
+    pub is_private: bool,
     /// How deep its anonymous members nest, and how many members they come to.
     pub flattened: (u32, u32),
 }
@@ -271,6 +286,7 @@ pub struct Use {
     pub indirections: Option<u32>,
 }
 
+#[derive(Clone, Copy)]
 pub struct FoundField {
     /// The record, perhaps an anonymous one, that declares it.
     pub holder: RecordId,
@@ -420,17 +436,21 @@ impl Types {
             .then(|| self[id].layout.map(|layout| realigned.apply(layout, target)))
     }
 
-    /// Looks through anonymous members too.
+    /// Looks through anonymous members too. The record's body has ended.
     pub fn find_field(&self, record: RecordId, name: Symbol) -> Option<FoundField> {
-        self[record].fields.clone().find_map(|index| {
-            let (field, bit_offset) = (self.fields[index], self.placements[index].bit_offset);
-            match field.ty.shape {
-                _ if field.name == name => Some(FoundField { holder: record, index, bit_offset }),
-                Shape::Record(inner) if field.name == Symbol::EMPTY => self
-                    .find_field(inner, name)
-                    .map(|found| FoundField { bit_offset: bit_offset + found.bit_offset, ..found }),
-                _ => None,
+        let by_name = self[record].fields_by_name.get_or_init(|| {
+            let (mut by_name, mut open) = (HashMap::default(), vec![(record, 0)]);
+            while let Some((holder, base)) = open.pop() {
+                for index in self[holder].fields.clone() {
+                    let bit_offset = base + self.placements[index].bit_offset;
+                    match (self.fields[index].name, self.fields[index].ty.shape) {
+                        (Symbol::EMPTY, Shape::Record(inner)) => open.push((inner, bit_offset)),
+                        (name, _) => _ = by_name.insert(name, FoundField { holder, index, bit_offset }),
+                    }
+                }
             }
-        })
+            Box::new(by_name)
+        });
+        by_name.get(&name).copied()
     }
 }

@@ -53,6 +53,11 @@ const HOMES: &[(&str, &[&str])] = &[
     ("assert.h", &["static_assert"]),
 ];
 
+fn misspelt_keyword(word: &str) -> Option<&'static str> {
+    let keywords = ["struct", "union", "enum", "typedef", "unsigned"];
+    keywords.into_iter().find(|keyword| padmap_model::is_typo_of(word, keyword))
+}
+
 fn has_part(word: &str, parts: &[&str]) -> bool {
     word.split('_').any(|part| {
         parts
@@ -69,6 +74,25 @@ impl Parser<'_> {
             return Ok(Reading::Name);
         }
         let next = self.peek(1);
+        let opens_body =
+            next.kind == Kind::OpenBrace || next.kind == Kind::Word && self.peek(2).kind == Kind::OpenBrace;
+        let meant = misspelt_keyword(&self.text(word.symbol)).filter(|&meant| match meant {
+            "struct" | "union" | "enum" => opens_body,
+            _ => self.keyword_of(next).is_some_and(Keyword::names_type),
+        });
+        if let Some(meant) = meant {
+            // Read on as if it were spelled right, so that the record is listed as unresolved.
+            let cause = self
+                .source
+                .problems
+                .hard_error(word.at, format!("unknown word '{}'", self.text(word.symbol)));
+            self.token = Token {
+                kind: Kind::Keyword,
+                symbol: self.source.symbols.intern_copy(meant.as_bytes()),
+                ..word
+            };
+            return Ok(Reading::Macro(self.source.problems.help(cause, format!("write '{meant}'"))));
+        }
         let reading = match next.kind {
             Kind::Semicolon | Kind::Comma | Kind::Assign | Kind::OpenBracket if declares_objects => {
                 self.note_pack_word(word, None);
@@ -151,8 +175,10 @@ impl Parser<'_> {
                 .map(|(header, _)| format!("<{header}> declares it")),
         };
         let advice = advice.or_else(|| match &*text {
-            "_attribute_" | "attribute" | "_attribute__" | "__attribute_" | "__attribute___"
-            | "__atribute__" => Some("write '__attribute__', with two underscores on each side".to_owned()),
+            _ if padmap_model::is_typo_of(text.trim_matches('_'), "attribute") => {
+                Some("write '__attribute__', with two underscores on each side".to_owned())
+            }
+            "pragma" | "include" | "define" => Some(format!("a directive starts with '#': write '#{text}'")),
             "__declspec" | "__int64" | "__pragma" => {
                 Some(format!("{} lacks Microsoft's extensions; try a *-windows-msvc target", self.target))
             }

@@ -40,7 +40,11 @@ impl<'a> Preprocessor<'a> {
             return;
         }
         let Some((name, quoted)) = self.header_name(line) else {
-            self.directive_error(at, "expected \"FILE\" or <FILE>");
+            let cause = self.directive_error(at, "expected \"FILE\" or <FILE>");
+            self.problems.help(
+                cause,
+                "a web page may have dropped the name, or turned '<' and '>' into '&lt;' and '&gt;'",
+            );
             return;
         };
         let found = match self.search(&name, quoted, kind == DirectiveKind::IncludeNext) {
@@ -75,6 +79,10 @@ impl<'a> Preprocessor<'a> {
 
     fn header_name(&mut self, line: Lexer<'a>) -> Option<(std::borrow::Cow<'a, str>, bool)> {
         if let Some((name, quoted)) = written_header_name(line.text, line.at) {
+            if self.frame.origin == Origin::Input {
+                let after = Lexer { at: line.at + name.len() + 2, ..line }.next_in_line(&mut self.symbols);
+                self.warn_of_extra(after, after.at);
+            }
             return Some((String::from_utf8_lossy(name), quoted));
         }
         let tokens = self.expanded_line(line);
@@ -130,6 +138,10 @@ impl<'a> Preprocessor<'a> {
         let is_cpp_header = Toolchain::is_cpp_header(name);
         self.looks_like_cpp |= is_cpp_header;
         let help = match self.toolchain.search.lacks_library && !quoted {
+            _ if ["stdafx.h", "pch.h"].contains(&&*name.to_lowercase()) => {
+                "Visual Studio makes that header for each project; if you do not have it, delete the line"
+                    .to_owned()
+            }
             _ if is_cpp_header => "that is a C++ header; pass `-x c++`".to_owned(),
             _ if name.eq_ignore_ascii_case("windows.h") && !self.toolchain.target.platform.is_windows() => {
                 "its types are settled only on Windows; try `-t x86_64-pc-windows-msvc`".to_owned()
@@ -158,6 +170,14 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn check_flaw(&mut self, offset: u32) {
         if let Some((_, cause)) = self.frame.flaw.filter(|&(doubt_from, _)| doubt_from <= offset) {
             self.doubt_everything(cause);
+        }
+    }
+
+    /// Code that was pasted without its line breaks ends up here, unread.
+    pub(super) fn warn_of_extra(&mut self, after_directive: Token, at: Position) {
+        if after_directive.kind == Kind::Word && self.frame.origin == Origin::Input {
+            let cause = self.problems.warning(at, "the compiler ignores the rest of this line");
+            self.problems.help(cause, "a directive needs a line of its own");
         }
     }
 

@@ -175,6 +175,10 @@ impl<'a> Preprocessor<'a> {
         }
         let compiler = self.toolchain.target.compiler;
         let close = operands.iter().position(|token| token.kind == Kind::CloseParen);
+        let after = close.and_then(|close| operands.get(close + 1)).copied();
+        if let Some(after) = after {
+            self.warn_of_extra(after, at);
+        }
         let parsed = close
             .filter(|&close| close + 1 == operands.len() || compiler != Compiler::Clang)
             .and_then(|close| {
@@ -195,6 +199,7 @@ impl<'a> Preprocessor<'a> {
             {
                 "GCC expands no macros in it"
             }
+            None if after.is_some() => "Clang takes nothing after its ')', not even a ';'",
             None => "it is malformed",
         };
         self.warn_outside_system(at, format!("the compiler ignores this #pragma pack: {ignored}"));

@@ -25,12 +25,15 @@ impl Preprocessor<'_> {
             return cause;
         }
         let bytes = self.symbols.bytes(token.symbol);
+        let is_quote = bytes.iter().any(|byte| matches!(byte, b'"' | b'\''));
         let (message, help) = match str::from_utf8(bytes).ok().and_then(|text| text.chars().next()) {
-            _ if bytes.iter().any(|byte| matches!(byte, b'"' | b'\'')) => {
-                ("this quote is never closed".to_owned(), None)
+            None if is_quote => {
+                let help = "a GBK or Shift JIS character may end in a backslash, which hides the quote; save the file as UTF-8";
+                ("this quote is never closed".to_owned(), Some(help.to_owned()))
             }
+            Some(_) if is_quote => ("this quote is never closed".to_owned(), None),
             None => {
-                let help = "outside comments and strings, source must be UTF-8; if this is full-width punctuation, write it in ASCII";
+                let help = "save the file as UTF-8, and write any full-width punctuation in ASCII";
                 ("this byte is neither ASCII nor UTF-8".to_owned(), Some(help.to_owned()))
             }
             Some('\x1B') => (
