@@ -20,3 +20,6 @@ struct standard_limits {
     char constants[sizeof(INT8_C(1)) + sizeof(UINT32_C(1)) + sizeof(INT64_C(1)) + sizeof(USHRT_MAX) + sizeof(UINT16_MAX)];
     char digits[LDBL_MANT_DIG + DBL_DIG];
 };
+
+#include <float.h>
+struct evaluation_method { char by_method[FLT_EVAL_METHOD + 2]; };

@@ -80,3 +80,7 @@ struct expressions {
 enum big { SMALL = 1, LARGE = 0x7fffffffL };
 enum follows { FIRST = -2, SECOND, THIRD = SECOND + 5, FOURTH };
 struct enumerators { char value[FOURTH]; char sizes[sizeof(SMALL) + sizeof(LARGE)]; enum big big; };
+
+struct captioned { char caption[8]; int value; } captions[] = { ("a"), 1, ("b"), 2 };
+char triples[][4] = { ("abc"), ("def"), ("ghi") }, wrapped[] = { __extension__ "abc" };
+struct strings_in_parentheses { char captions[sizeof captions], triples[sizeof triples], wrapped[sizeof wrapped]; };

@@ -47,6 +47,10 @@ const UNSUPPORTED: &[&str] = &[
     "-mzvector",
 ];
 
+/// The starts of the flags that choose ColdFire or Fido, whose `long double` is not the 68020's.
+const SHORT_LONG_DOUBLE_CPUS: &[&str] =
+    &["-mcpu=5", "-march=isa", "-m5", "-mcfv4e", "-mcpu=fidoa", "-mfidoa"];
+
 /// `-mabi=` values that leave data as each CPU's row has it.
 const USUAL_ABIS: &[(&str, &[&str])] = &[
     ("x86_64", &["sysv"]),
@@ -161,6 +165,8 @@ impl Target {
                 UNSUPPORTED
                     .iter()
                     .any(|known| flag == *known || known.ends_with('=') && flag.starts_with(known))
+                    || self.platform.cpu() == "m68k"
+                        && SHORT_LONG_DOUBLE_CPUS.iter().any(|cpu| flag.starts_with(cpu))
                     || flag.starts_with("-frandomize-layout-seed")
                     || flag.starts_with("-fplugin=") && flag.contains("randomize_layout")
             }

@@ -59,6 +59,19 @@ const UNSETTLED: &[(&str, &str)] = &[
         "struct __attribute__((scalar_storage_order(\"big-endian\"))) t { int bits : 3; };",
         "scalar_storage_order",
     ),
+    ("int x[] = { 1, ITEMS(Y) }; struct t { char c[sizeof x]; };", "any number of elements"),
+    ("typedef int T __attribute__((aligned(16))); T x; struct t { typeof(-x) a; };", "through arithmetic"),
+    ("enum { N = 1 }; enum { N = 2 }; struct t { char c[N]; };", "already has another value"),
+    ("struct { long b : 3; } s; struct t { char c[sizeof(0, s.b)]; };", "GCC gives a bit-field"),
+    (
+        "struct { int b : 3; } s; struct t { char c[_Generic(s.b, int: 1, default: 2)]; };",
+        "GCC gives a bit-field",
+    ),
+    ("struct t { static int shared; };", "cannot be"),
+    (
+        "#pragma GCC target(\"avx2\")\nstruct t {\n#ifdef __AVX2__\nint a;\n#endif\n};",
+        "which macros this pragma",
+    ),
     ("struct t { int a\n int b; };", "';' is missing"),
     ("int main() { struct t { int a; }\n printf(\"%d\", 1); }", "';' is missing"),
     ("struct t { int a; }", "';' is missing"),
@@ -86,6 +99,7 @@ fn an_unsettled_record_spoils_its_holders_and_nothing_else() {
 fn what_could_have_done_anything_spoils_all_that_follows() {
     for (line, cause) in [
         ("#include \"absent.h\"", "-I DIR"),
+        ("#pragma GCC optimize(\"pack-struct\")", "does not model pack-struct"),
         ("#program pack(1)", "write '#pragma'"),
         ("#if VERSION(2)\n#endif", "'VERSION' is used as a macro"),
         ("#pragma pack\u{FF08}1\u{FF09}", "write '('"),
@@ -140,4 +154,33 @@ fn what_the_compiler_ignores_gives_its_layout_and_a_warning() {
 fn a_message_has_its_file_line_and_caret() {
     let run = show(LINUX, "struct t {\n    char 名字; foo_t value;\n};");
     snapbox::assert_data_eq!(run.stderr, snapbox::file!["snapshots/unknown-type.txt"].raw());
+}
+
+#[test]
+fn what_only_the_real_library_defines_is_not_taken_for_zero() {
+    for condition in ["__WORDSIZE == 64", "BYTE_ORDER == BIG_ENDIAN", "defined __GLIBC__"] {
+        let source =
+            format!("#include <stdlib.h>\nstruct t {{\n#if {condition}\nint a;\n#endif\nchar c; }};");
+        show("ia64-linux-gnu", source).fails_with("depends on the C library");
+    }
+}
+
+#[test]
+fn flags_that_change_types_or_macros_unseen_are_refused() {
+    show_with("m68k-linux-gnu", SOUND, &["--", "-mcpu=5475"]).fails_with("does not model");
+    show_with(LINUX, SOUND, &["--", "-undef"]).fails_with("-undef");
+}
+
+#[test]
+fn a_trigraph_is_refused_only_where_the_compiler_reads_it() {
+    let source = "struct t { char c; // why??/\n int i;\n};";
+    show_with(LINUX, source, &["--", "-std=c99"]).fails_with("trigraphs");
+    show(LINUX, source).succeeds();
+}
+
+#[test]
+fn long_flags_are_their_short_ones() {
+    let source = "#if Z == 3 && __STDC_VERSION__ == 199901L\nstruct t { char c; };\n#endif";
+    let run = show_with(LINUX, source, &["--", "--define-macro=Z=3", "--std", "c99"]).succeeds();
+    assert_eq!(run.names("records"), ["t"]);
 }

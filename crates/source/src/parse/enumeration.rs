@@ -11,7 +11,7 @@ use super::{Meaning, Parsed, Parser};
 use crate::integer::Width;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
-use crate::token::{Kind, Position};
+use crate::token::{Kind, Position, Token};
 
 /// The values of an enum so far.
 #[derive(Default)]
@@ -158,6 +158,7 @@ impl Parser<'_> {
             if let Some(cause) = self.source.doubt_since(mark) {
                 value = Err(cause);
             }
+            value = value.and_then(|number| self.unless_redeclared(name, number));
             match (fixed, value) {
                 (Some(_), _) => ty = Shape::Enum(id).into(),
                 (None, Ok(number)) if self.target.abi.microsoft || int.holds(number) => {
@@ -194,6 +195,16 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An enumerator that the same scope has with another value has neither.
+    fn unless_redeclared(&mut self, name: Token, number: i128) -> Parsed<i128> {
+        match self.names.get_in_this_scope(name.symbol) {
+            Some(&Meaning::Constant { index, .. }) if matches!(self.constants[index as usize], Known::Integer(earlier) if earlier != number) => {
+                Err(self.error(name.at, format!("'{}' already has another value", self.text(name.symbol))))
+            }
+            _ => Ok(number),
+        }
     }
 
     /// Enumerators that are too large for `int` take their enum's type; since GCC 13, so do all beside

@@ -26,6 +26,7 @@ impl Parser<'_> {
         let mut value = self.assignment()?;
         while self.eat(Kind::Comma) {
             let right = self.assignment()?;
+            let right = self.unless_gcc_bit_field(right);
             value = if self.is_cpp() { right } else { self.rvalue(right) };
         }
         Ok(value)
@@ -39,7 +40,18 @@ impl Parser<'_> {
         }
         let at = self.advance().at;
         self.nested(Self::assignment)?;
-        Ok(Value::new(left.ty.unqualified(), Known::varies(at)))
+        Ok(Value::new(self.unless_gcc_bit_field(left).ty.unqualified(), Known::varies(at)))
+    }
+
+    /// GCC's C gives a bit-field a type of its own width, which shows wherever it is not promoted.
+    pub(super) fn unless_gcc_bit_field(&mut self, value: Value) -> Value {
+        if value.place.is_none_or(|place| place.bit_width.is_none()) || !self.target.is_gcc() || self.is_cpp()
+        {
+            return value;
+        }
+        Value::unknown(
+            self.latent(self.previous.at, "padmap does not model the type that GCC gives a bit-field"),
+        )
     }
 
     /// conditional: binary (`?` expression? `:` conditional)?
@@ -348,7 +360,7 @@ impl Parser<'_> {
 
     /// (`sizeof` | `_Alignof`) (`(` type-name `)` | unary)
     fn size_or_alignment(&mut self, keyword: Keyword) -> Parsed<Value> {
-        let at = self.advance().at;
+        let (at, realigned) = (self.advance().at, self.realigned_operands);
         let operand =
             if self.token.kind == Kind::OpenParen { self.type_or_operand()? } else { Err(self.unary()?) };
         let (ty, place) = operand.map_or_else(|value| (value.ty, value.place), |ty| (ty, None));
@@ -358,7 +370,10 @@ impl Parser<'_> {
             }
             (Keyword::Alignof { .. }, Some(align)) => Ok(align.into()),
             (Keyword::Alignof { preferred }, None) => {
-                self.alignment_of(ty, preferred || operand.is_err(), at).map(u64::from)
+                match self.alignment_doubt(realigned, at).filter(|_| operand.is_err()) {
+                    Some(cause) => Err(cause),
+                    None => self.alignment_of(ty, preferred || operand.is_err(), at).map(u64::from),
+                }
             }
             _ => self.size_of(ty, at),
         };

@@ -44,11 +44,34 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether the initialiser here is a string literal and no more, in any number of parentheses.
+    fn at_whole_string(&mut self) -> bool {
+        let (mut token, mut distance, mut has_string) = (self.token, 0, false);
+        loop {
+            match token.kind {
+                Kind::String => has_string = true,
+                Kind::CloseParen if has_string => {}
+                Kind::OpenParen if !has_string => {}
+                _ if self.keyword_of(token) == Some(super::Keyword::Extension) => {}
+                kind => return has_string && matches!(kind, Kind::Comma | Kind::CloseBrace),
+            }
+            distance += 1;
+            token = self.peek(distance);
+        }
+    }
+
+    /// Names that start with two underscores are the compiler's, and are not declared.
+    fn at_undeclared_word(&self) -> bool {
+        self.token.kind == Kind::Word
+            && self.names.get(self.token.symbol).is_none()
+            && !self.text(self.token.symbol).starts_with("__")
+    }
+
     /// `{` (designation? initializer `,`?)* `}`
     fn count_elements(&mut self, element: Type) -> Parsed<Length> {
         let mark = self.source.doubt_mark(self.doubts_before_token);
         self.advance();
-        if self.token.kind == Kind::String && self.types.width(element, self.target).is_some() {
+        if self.types.width(element, self.target).is_some() && self.at_whole_string() {
             let length = self.string_length()?;
             self.eat(Kind::Comma);
             return self.expect(Kind::CloseBrace).map(|()| length);
@@ -160,7 +183,7 @@ impl Parser<'_> {
         loop {
             let ty = self.current(cursor);
             let is_text = matches!(ty.shape, Shape::Array(id) if self.types.width(self.types[id].element, self.target).is_some());
-            if self.token.kind == Kind::OpenBrace || is_text && self.token.kind == Kind::String {
+            if self.token.kind == Kind::OpenBrace || is_text && self.at_whole_string() {
                 break;
             }
             match ty.shape {
@@ -172,6 +195,12 @@ impl Parser<'_> {
                     cursor.inside.push((ty, first));
                 }
                 Shape::Vector { .. } | Shape::VaList => return Err(self.cannot_count(at)),
+                _ if self.at_undeclared_word() => {
+                    let word = self.text(self.token.symbol);
+                    let message =
+                        format!("unknown word '{word}', which could stand for any number of elements");
+                    return Err(self.latent(at, message));
+                }
                 _ => break,
             }
         }

@@ -68,6 +68,8 @@ pub struct Parser<'a> {
     /// Whether text may be stepped over unexpanded.
     may_skip: bool,
     pub has_skipped: bool,
+    /// How many operands so far had the alignment of a typedef.
+    realigned_operands: u32,
 
     token: Token,
     previous: Token,
@@ -112,6 +114,7 @@ impl<'a> Parser<'a> {
             target: &toolchain.target,
             may_skip,
             has_skipped: false,
+            realigned_operands: 0,
             token: start,
             previous: start,
             ahead: VecDeque::new(),

@@ -164,7 +164,10 @@ impl Parser<'_> {
         self.parenthesised(|this| {
             let controlling = match this.at_type_name() {
                 true => this.type_name()?,
-                false => this.assignment().map(|value| this.rvalue(value).ty.unqualified())?,
+                false => {
+                    let value = this.assignment().map(|value| this.unless_gcc_bit_field(value))?;
+                    this.rvalue(value).ty.unqualified()
+                }
             };
             let (mut chosen, mut default, mut unsure) = (None, None, None);
             while this.eat(Kind::Comma) {

@@ -201,6 +201,11 @@ impl Parser<'_> {
                         Keyword::Constexpr => specifiers.is_constexpr = true,
                         Keyword::AutoType => specifiers.is_inferred = true,
                         Keyword::Unsettled => specifiers.is_unsettled = true,
+                        Keyword::Storage if context == Context::Member && !self.is_cpp() => {
+                            let word = self.text(self.token.symbol);
+                            let message = format!("a member cannot be '{word}' in C; for C++, add `-x c++`");
+                            specifiers.spoiled = Some(self.error(self.token.at, message));
+                        }
                         Keyword::Storage | Keyword::Extension | Keyword::Decoration => {}
                         Keyword::Qualifier(qualifier) => qualifiers = qualifiers.with(qualifier),
                         Keyword::Atomic => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
@@ -353,9 +358,13 @@ impl Parser<'_> {
 
     /// `typeof` `(` (type-name | expression) `)`
     fn typeof_specifier(&mut self, unqualified: bool) -> Parsed<Type> {
-        self.advance();
+        let (at, realigned) = (self.advance().at, self.realigned_operands);
         let ty = self.parenthesised(|this| {
-            if this.at_type_name() { this.type_name() } else { Ok(this.expression()?.ty) }
+            if this.at_type_name() {
+                return this.type_name();
+            }
+            let ty = this.expression()?.ty;
+            Ok(this.alignment_doubt(realigned, at).map_or(ty, |cause| Shape::Unknown(cause).into()))
         })?;
         Ok(if unqualified { ty.unqualified() } else { ty })
     }

@@ -198,6 +198,7 @@ impl Parser<'_> {
         let int_bits = 8 * self.target.abi.int_size;
         let bit_width = operand.place.and_then(|place| place.bit_width);
         let value = self.rvalue(operand);
+        self.realigned_operands += u32::from(value.ty.realigned.bytes().is_some());
         let ty = match self.types.underlying(value.ty) {
             Shape::Scalar(scalar) if scalar.is_integer() => {
                 let bits = bit_width.unwrap_or(8 * self.target.scalar_size(scalar));
@@ -213,6 +214,13 @@ impl Parser<'_> {
             _ => value.ty,
         };
         Value::new(ty, value.known)
+    }
+
+    /// Why an expression's alignment is unknown, if it computed with a typedef that has one of its own.
+    /// `before` is `realigned_operands` from its start. Whether the result keeps it varies with the operator.
+    pub(super) fn alignment_doubt(&mut self, before: u32, at: Position) -> Option<Cause> {
+        (self.realigned_operands != before)
+            .then(|| self.latent(at, "padmap does not follow a typedef's alignment through arithmetic"))
     }
 
     /// The type that the usual arithmetic conversions give two promoted operands.

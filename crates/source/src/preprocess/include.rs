@@ -216,11 +216,28 @@ impl<'a> Preprocessor<'a> {
             self.frame.flaw = Some((flaw.doubt_from, cause));
             self.check_flaw(0);
         }
+        if origin < Origin::System {
+            self.refuse_trigraphs(header, base);
+        }
         if origin == Origin::Input
             && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)])
         {
             let cause = self.stop(Position(base + nul as u32), "this is not C source: it holds NUL bytes");
             self.problems.help(cause, "if it is UTF-16, save it with a byte-order mark or as UTF-8");
+        }
+    }
+
+    /// The two trigraphs that could change a layout and cause no syntax error, where the standard has them.
+    fn refuse_trigraphs(&mut self, header: &Header, base: u32) {
+        let Toolchain { dialect, target, .. } = self.toolchain;
+        if dialect.gnu || dialect.is_c23() || target.abi.microsoft {
+            return;
+        }
+        let is_trigraph =
+            |&at: &usize| matches!(header.text[at + 2..], [b'=', ..] | [b'/', b'\r' | b'\n', ..]);
+        if let Some(at) = memchr::memmem::find_iter(&header.text, "??").find(is_trigraph) {
+            let cause = self.problems.latent(Position(base + at as u32), "padmap does not read trigraphs");
+            self.doubt_everything(cause);
         }
     }
 }

@@ -11,6 +11,10 @@ use crate::problems::Cause;
 use crate::symbol::{MacroId, Symbol};
 use crate::token::{Kind, Position, Token};
 
+/// What `#pragma GCC target` may turn on. Each has a macro of its name between double underscores.
+const X86_FEATURES: &str = "MMX SSE SSE2 SSE3 SSSE3 SSE4_1 SSE4_2 AVX AVX2 AVX512F AVX512BW AVX512CD AVX512DQ \
+    AVX512VL FMA F16C BMI BMI2 LZCNT POPCNT AES PCLMUL SHA";
+
 /// The pragmas in force for a record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pack {
@@ -128,6 +132,25 @@ impl<'a> Preprocessor<'a> {
                 let cause =
                     self.problems.latent(at, "padmap does not model ms_struct in `#pragma clang attribute`");
                 self.doubt_everything(cause);
+            }
+            [b"GCC", b"optimize", options @ ..] if target.is_gcc() => {
+                let options = String::from_utf8_lossy(&options.concat()).into_owned();
+                if let Some(option) =
+                    ["pack-struct", "short-enums"].iter().find(|name| options.contains(**name))
+                {
+                    let message = format!("padmap does not model {option} in `#pragma GCC optimize`");
+                    let cause = self.problems.latent(at, message);
+                    self.doubt_everything(cause);
+                }
+            }
+            [b"GCC", b"target", ..] if target.is_gcc() && self.frame.origin < Origin::System => {
+                let cause = self.problems.latent(at, "padmap does not know which macros this pragma defines");
+                for name in X86_FEATURES.split(' ') {
+                    let symbol = self.symbols.intern_copy(format!("__{name}__").as_bytes());
+                    if self.symbols[symbol].definition.is_none() {
+                        self.unsettle(symbol, Unsettled::By(cause));
+                    }
+                }
             }
             [b"ms_struct", state] if target.is_clang() => self.pragmas.ms_struct = state == b"on",
             [b"options", b"align", b"=", mode] | [b"align", b"=", mode] if target.is_clang() => match *mode {

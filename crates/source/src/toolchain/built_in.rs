@@ -57,6 +57,10 @@ impl BuiltIn {
             }
             false => Cow::Borrowed(text),
         };
+        let text = match (self, library_macros(toolchain.target.platform.libc)) {
+            (Self::StandIns, Some(names)) => format!("{text}\n#pragma padmap unsettled {names}\n").into(),
+            _ => text,
+        };
         Some(if toolchain.target.compiler == Compiler::Msvc {
             with_gnu_macros_replaced(&text, toolchain).into()
         } else {
@@ -68,6 +72,31 @@ impl BuiltIn {
 /// A header that says `#define __PADMAP_LIBC` defines, say, `__PADMAP_Glibc`.
 const LIBC: &str = "__PADMAP_LIBC";
 const LIBC_PREFIX: &str = "__PADMAP_";
+
+/// What any of a C library's headers may define besides what the standard asks, and code tests for.
+fn library_macros(libc: Libc) -> Option<String> {
+    const UNIX: &str = "__WORDSIZE BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN __BYTE_ORDER __BIG_ENDIAN __LITTLE_ENDIAN \
+        _BYTE_ORDER _BIG_ENDIAN _LITTLE_ENDIAN _POSIX_C_SOURCE _POSIX_SOURCE _XOPEN_SOURCE _DEFAULT_SOURCE \
+        _BSD_SOURCE FD_SETSIZE";
+    let own = match libc {
+        Libc::Glibc => {
+            "__GLIBC__ __GLIBC_MINOR__ __GNU_LIBRARY__ __TIMESIZE __USE_GNU __USE_MISC __USE_POSIX __USE_XOPEN2K \
+            __USE_FILE_OFFSET64 __USE_LARGEFILE64 __USE_TIME_BITS64"
+        }
+        Libc::Musl => "_REDIR_TIME64",
+        Libc::Bionic => "__BIONIC__ __ANDROID_API__ __NDK_MAJOR__",
+        Libc::Darwin => {
+            "__DARWIN_BYTE_ORDER __DARWIN_C_LEVEL __DARWIN_UNIX03 __MAC_OS_X_VERSION_MIN_REQUIRED"
+        }
+        Libc::Newlib => "__NEWLIB__ __NEWLIB_MINOR__ _NEWLIB_VERSION __PICOLIBC__",
+        Libc::FreeBsd => "__BSD_VISIBLE __POSIX_VISIBLE",
+        Libc::Unsettled => "__GLIBC__ __NEWLIB__ __PICOLIBC__",
+        Libc::MinGw => return Some("__MINGW64_VERSION_MAJOR __MINGW32_MAJOR_VERSION _UCRT".to_owned()),
+        Libc::AvrLibc => return Some("__AVR_LIBC_VERSION__".to_owned()),
+        Libc::Ucrt => return None,
+    };
+    Some(format!("{UNIX} {own}"))
+}
 
 fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
     let file = match (toolchain.target.platform.cpu(), name) {

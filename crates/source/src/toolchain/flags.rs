@@ -22,6 +22,8 @@ const UNSUPPORTED: &[&str] = &[
     "-fexec-charset=",
     "-ivfsoverlay",
     "-funsigned-bitfields",
+    "-undef",
+    "-fgnuc-version=",
 ];
 
 #[derive(Default)]
@@ -63,10 +65,29 @@ pub(super) fn unwrap(
         } else if let Some(list) = argument.strip_prefix("-Wp,") {
             plain.extend(list.split(',').map(str::to_owned));
         } else if argument != "-Xclang" && argument != "-Xpreprocessor" {
-            plain.push(from_cl(argument, files).unwrap_or_else(|| argument.clone()));
+            let respelled = from_long(argument).or_else(|| from_cl(argument, files));
+            plain.push(respelled.unwrap_or_else(|| argument.clone()));
         }
     }
     Ok(plain)
+}
+
+/// `--name` or `--name=value`, as its short flag.
+fn from_long(argument: &str) -> Option<String> {
+    let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
+    let short = match name.strip_prefix("--")? {
+        "define-macro" => "-D",
+        "undefine-macro" => "-U",
+        "include-directory" => "-I",
+        "include-directory-after" => "-idirafter",
+        "include" => "-include",
+        "imacros" => "-imacros",
+        "language" => "-x",
+        "std" => "-std=",
+        "ansi" => "-ansi",
+        _ => return None,
+    };
+    Some(format!("{short}{value}"))
 }
 
 fn from_cl(argument: &str, files: &dyn Files) -> Option<String> {
@@ -138,7 +159,6 @@ impl<'a> Flags<'a> {
             "-F",
             "-x",
             "-include",
-            "--include=",
             "-imacros",
             "-isystem",
             "-iquote",
@@ -151,7 +171,6 @@ impl<'a> Flags<'a> {
             "-iwithprefixbefore",
             "-iwithprefix",
             "-std=",
-            "--std=",
         ];
         let mut flags = Self::default();
         let mut prefix = "";
@@ -186,7 +205,7 @@ impl<'a> Flags<'a> {
                 "-iprefix" => prefix = value,
                 "-iwithprefix" => flags.after.push(format!("{prefix}{value}").into()),
                 "-iwithprefixbefore" => flags.user.push(format!("{prefix}{value}").into()),
-                "-std=" | "--std=" => {
+                "-std=" => {
                     let unknown = || ToolchainError::UnknownStandard(argument.to_owned());
                     match value.split_once("++") {
                         Some((_, year)) => flags.cpp_standard = Some(cpp_standard(year).ok_or_else(unknown)?),
@@ -212,7 +231,7 @@ impl<'a> Flags<'a> {
         let _ = match flag {
             "-D" => writeln!(self.definitions, "#define {name} {body}\n"),
             "-U" => writeln!(self.definitions, "#undef {value}\n"),
-            "-include" | "--include=" | "-imacros" => writeln!(self.forced_includes, "#include \"{value}\""),
+            "-include" | "-imacros" => writeln!(self.forced_includes, "#include \"{value}\""),
             _ => Ok(()),
         };
     }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::fmt::Write;
 
-use padmap_abi::{Compiler, Libc, Target, Version};
+use padmap_abi::{Compiler, Extras, Libc, Target, Version};
 
 use super::flags::Flags;
 use super::recorded::{Row, Section, labelled};
@@ -88,6 +88,8 @@ impl Predefined {
             } else if chooses_cpu(flag) {
                 let (prefixes, forget) = cpu_macros(cpu);
                 self.unsettle(flag, prefixes, forget);
+            } else if flag.starts_with("-fstack-protector") {
+                self.unsettle(flag, &["__SSP_"], true);
             } else if let Some(feature) =
                 flag.strip_prefix("-m").filter(|feature| !feature.starts_with("no-"))
             {
@@ -142,7 +144,19 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
     if !flags.others.is_empty() {
         predefined.apply_flags(target.platform.cpu(), &flags.others, &by_flag);
     }
+    computed(target, &mut predefined.text);
     predefined
+}
+
+/// The macros that a compiler works out as it reads, and that its list of macros leaves out or misstates.
+fn computed(target: &Target, text: &mut String) {
+    if target.is_clang() {
+        let uses_x87 = target.platform.cpu() == "i686" && value(text, "__SSE__").is_none();
+        let _ = writeln!(text, "#define __FLT_EVAL_METHOD__ {}", if uses_x87 { 2 } else { 0 });
+    } else if target.abi.extras.has(Extras::ALTIVEC) {
+        // GCC spells these keywords as attributes.
+        text.push_str("#define __vector __vector\n#define __bool __bool\n#define __pixel __pixel\n");
+    }
 }
 
 /// The flags that no later flag overrides, each after those that it refines: a CPU, features, an FPU.

@@ -8,5 +8,6 @@ typedef int sig_atomic_t;
 #endif
 typedef __padmap_unsettled sigset_t;
 #pragma padmap unsettled NSIG _NSIG SIGABRT SIGFPE SIGILL SIGINT SIGSEGV SIGTERM
+#pragma padmap unsettled SIGUSR1 SIGUSR2 SIGHUP SIGKILL SIGPIPE SIGALRM SIGCHLD SIGBUS SIGQUIT SIGRTMIN SA_SIGINFO
 
 #endif
