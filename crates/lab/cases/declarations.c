@@ -84,3 +84,14 @@ struct enumerators { char value[FOURTH]; char sizes[sizeof(SMALL) + sizeof(LARGE
 struct captioned { char caption[8]; int value; } captions[] = { ("a"), 1, ("b"), 2 };
 char triples[][4] = { ("abc"), ("def"), ("ghi") }, wrapped[] = { __extension__ "abc" };
 struct strings_in_parentheses { char captions[sizeof captions], triples[sizeof triples], wrapped[sizeof wrapped]; };
+
+struct unprototyped {
+    char narrow[1 + __builtin_types_compatible_p(int(), int(char))];
+    char promoted[1 + __builtin_types_compatible_p(int(), int(long))];
+};
+
+typedef char shadowed;
+void condition_is_a_scope(void) {
+    if (sizeof(enum { shadowed = 1 })) {}
+    _Static_assert(sizeof(shadowed) == 1, "the enumerator ends with its statement");
+}

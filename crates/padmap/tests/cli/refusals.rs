@@ -67,6 +67,8 @@ const UNSETTLED: &[(&str, &str)] = &[
         "struct { int b : 3; } s; struct t { char c[_Generic(s.b, int: 1, default: 2)]; };",
         "GCC gives a bit-field",
     ),
+    ("#include <cpuid.h>\nstruct t {\n#ifdef bit_AVX2\nint a;\n#endif\n};", "leave out 'bit_AVX2'"),
+    ("long l; struct t { char c[__alignof__(*(char *)&l)]; };", "sees through"),
     ("struct t { static int shared; };", "cannot be"),
     (
         "#pragma GCC target(\"avx2\")\nstruct t {\n#ifdef __AVX2__\nint a;\n#endif\n};",
@@ -183,4 +185,28 @@ fn long_flags_are_their_short_ones() {
     let source = "#if Z == 3 && __STDC_VERSION__ == 199901L\nstruct t { char c; };\n#endif";
     let run = show_with(LINUX, source, &["--", "--define-macro=Z=3", "--std", "c99"]).succeeds();
     assert_eq!(run.names("records"), ["t"]);
+}
+
+#[test]
+fn corners_of_one_compiler_or_standard_are_refused() {
+    let clang = "x86_64-linux-gnu:clang";
+    for (target, standard, source, cause) in [
+        (clang, "-std=c2x", "struct t { int a[2] [[gnu::aligned(16)]]; };", "after an array's bound"),
+        (clang, "-std=c11", "struct t { char c[sizeof(int __attribute__((mode(DI))))]; };", "ignores 'mode'"),
+        (
+            clang,
+            "-std=c11",
+            "enum __attribute__((packed)) e; enum e { A }; struct t { enum e e; };",
+            "forward",
+        ),
+        (
+            "i686-linux-gnu",
+            "-std=c11",
+            "enum { A = 0.1f == 0.1 }; struct t { char c[A + 1]; };",
+            "excess precision",
+        ),
+        (LINUX, "-std=c89", "struct t { char c[8 //**/ 2\n]; };", "and then a comment"),
+    ] {
+        show_with(target, source, &["--", standard]).fails_with(cause);
+    }
 }

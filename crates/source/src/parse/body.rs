@@ -187,6 +187,7 @@ impl Parser<'_> {
                     return Ok(());
                 }
                 _ if self.keyword() == Some(Keyword::For) => return self.scoped(Self::for_statement),
+                _ if self.at_condition() => return self.scoped(Self::conditional_statement),
                 // An unknown macro with no semicolon stands before a declaration.
                 _ if self
                     .keyword()
@@ -201,6 +202,18 @@ impl Parser<'_> {
                 _ => self.skip_token()?,
             }
         }
+    }
+
+    fn at_condition(&self) -> bool {
+        self.keyword() == Some(Keyword::Statement)
+            && matches!(self.source.symbols.bytes(self.token.symbol), b"if" | b"while" | b"switch")
+    }
+
+    /// (`if` | `while` | `switch`) `(` ... `)` statement, which is a scope.
+    fn conditional_statement(&mut self) -> Parsed<()> {
+        self.advance();
+        self.skip_arguments()?;
+        self.statement()
     }
 
     /// `for` `(` declaration? ... `)` statement

@@ -1,5 +1,7 @@
 //! Whether two types are compatible, for `_Generic` and `__builtin_types_compatible_p`.
 
+use padmap_abi::Scalar;
+
 use super::types::{Length, Parameters, Qualifiers, Shape, Type};
 use super::{Parsed, Parser};
 use crate::token::Position;
@@ -83,6 +85,17 @@ impl Parser<'_> {
                     pairs.push((a, b));
                 }
                 variadic == other && left.len() == right.len()
+            }
+            // With no prototype, a function takes only what the default promotions leave.
+            (Parameters::Listed { range, variadic }, Parameters::Unspecified)
+            | (Parameters::Unspecified, Parameters::Listed { range, variadic }) => {
+                let is_promoted = |index: u32| {
+                    matches!(self.types.underlying(self.types.parameters[index as usize].ty),
+                        Shape::Scalar(scalar) if scalar < Scalar::Int || scalar == Scalar::Float)
+                };
+                let empty_means_void = self.is_cpp() || self.source.toolchain.dialect.is_c23();
+                !variadic
+                    && if empty_means_void { range.is_empty() } else { !range.into_iter().any(is_promoted) }
             }
             _ => true,
         }

@@ -117,11 +117,20 @@ impl Parser<'_> {
             _ if may_be_abstract => {}
             _ => return Err(self.unexpected("a name")),
         }
+        let first_suffix = self.derivations.len();
         loop {
             let kind = self.token.kind;
             let derivation = match kind {
                 Kind::OpenBracket if self.at_standard_attribute() => {
-                    self.attributes(&mut declarator.attributes)?;
+                    let (at, mut attributes) = (self.token.at, Attributes::default());
+                    self.attributes(&mut attributes)?;
+                    // After a bound it belongs to the array's type, where compilers treat it differently.
+                    if self.derivations.len() > first_suffix && attributes.matter() && !self.target.is_gcc() {
+                        attributes.spoiled = Some(
+                            self.latent(at, "padmap does not model this attribute after an array's bound"),
+                        );
+                    }
+                    declarator.attributes = declarator.attributes.then(attributes);
                     continue;
                 }
                 Kind::OpenBracket => self.array_bound()?,
@@ -244,6 +253,10 @@ impl Parser<'_> {
         let specifiers = self.specifiers(Context::TypeName)?;
         let mut declarator = self.declarator(Context::TypeName)?;
         let ty = self.declared_type(&specifiers, &mut declarator)?;
+        if declarator.attributes.has_mode() && self.target.is_clang() {
+            let cause = self.latent(self.previous.at, "Clang ignores 'mode' in a type name; use a typedef");
+            return Ok(Shape::Unknown(cause).into());
+        }
         // Clang ignores an alignment here.
         Ok(self
             .realigned(ty, declarator.attributes.type_align(Compiler::Gcc).filter(|_| self.target.is_gcc())))

@@ -55,12 +55,17 @@ impl Parser<'_> {
                 None => self.new_enum(tag.symbol),
             };
         self.types[id].integer = fixed.or(self.types[id].integer);
+        if !defines && attributes.matter() && self.target.is_clang() && self.types[id].integer.is_none() {
+            let message = "padmap does not model attributes on an enum's forward declaration";
+            self.types[id].integer = Some(Err(self.latent(at, message)));
+        }
         if !defines {
             return Ok(Shape::Enum(id).into());
         }
 
         attributes = attributes.then(before.take_declspec());
         self.definitions.push(Shape::Enum(id));
+        let earlier = self.types[id].integer.and_then(Result::err);
         let mut values = Values::default();
         let mut read = match is_scoped {
             true => self.class_scope(Shape::Enum(id), |this| this.enumerators(id, fixed, &mut values)),
@@ -72,7 +77,7 @@ impl Parser<'_> {
             .and_then(|()| self.trailing_attributes(&mut attributes));
         let aligned_in_cpp = self.is_cpp() && self.target.is_gcc() && attributes.object_align().is_some();
         let refused = aligned_in_cpp.then(|| self.beyond_plain_structs(at, "aligned enums"));
-        let spoiled = read.err().or(doubt).or(attributes.spoiled).or(refused);
+        let spoiled = read.err().or(doubt).or(attributes.spoiled).or(refused).or(earlier);
         let integer =
             spoiled.map_or_else(|| fixed.unwrap_or_else(|| self.enum_integer(&values, &attributes, at)), Err);
         (self.types[id].integer, self.types[id].aligned) =

@@ -169,6 +169,9 @@ impl Parser<'_> {
             (Known::Integer(a), Known::Integer(b), Some(width), _) => {
                 width.apply(kind, a, b).map_or_else(|why| Known::Varies(at, why), Known::Integer)
             }
+            (Known::Float(_), Known::Float(_), ..) if self.has_excess_precision() => {
+                Known::Unknown(self.latent(at, "padmap does not compute with excess precision"))
+            }
             (Known::Float(a), Known::Float(b), _, Shape::Scalar(scalar)) => {
                 match (integer::compare(kind, a.partial_cmp(&b)), kind) {
                     (Some(holds), _) => Known::Integer(holds.into()),
@@ -187,6 +190,13 @@ impl Parser<'_> {
             (Known::Address(..), Known::Integer(bytes), ..) if kind == Kind::Plus => left.offset_by(bytes),
             _ => left.either(right, at),
         }
+    }
+
+    /// Under a strict standard, GCC evaluates in `long double` where the FPU does.
+    fn has_excess_precision(&self) -> bool {
+        self.target.is_gcc()
+            && !self.source.toolchain.dialect.gnu
+            && matches!(self.target.platform.cpu(), "i686" | "m68k")
     }
 
     /// `sizeof`, which GNU C makes 1 for `void` and for a function.
@@ -361,12 +371,17 @@ impl Parser<'_> {
     /// (`sizeof` | `_Alignof`) (`(` type-name `)` | unary)
     fn size_or_alignment(&mut self, keyword: Keyword) -> Parsed<Value> {
         let (at, realigned) = (self.advance().at, self.realigned_operands);
+        let sees_through = keyword != Keyword::Sizeof && self.target.is_gcc() && self.at_undone_address();
         let operand =
             if self.token.kind == Kind::OpenParen { self.type_or_operand()? } else { Err(self.unary()?) };
         let (ty, place) = operand.map_or_else(|value| (value.ty, value.place), |ty| (ty, None));
         let answer = match (keyword, place.and_then(|place| place.align)) {
             _ if place.is_some_and(|place| place.bit_width.is_some()) => {
                 Err(self.error(at, "a bit-field has no size or alignment in bytes"))
+            }
+            _ if sees_through && operand.is_err_and(|value| matches!(value.known, Known::Address(..))) => {
+                Err(self
+                    .latent(at, "padmap does not model how GCC sees through '*' to a variable's alignment"))
             }
             (Keyword::Alignof { .. }, Some(align)) => Ok(align.into()),
             (Keyword::Alignof { preferred }, None) => {
@@ -381,6 +396,15 @@ impl Parser<'_> {
             self.target.abi.size_t,
             answer.map_or_else(Known::Unknown, |answer| Known::Integer(answer.into())),
         ))
+    }
+
+    /// Whether the operand here starts `*&` or `*(`.
+    fn at_undone_address(&mut self) -> bool {
+        let (star, next) = match self.token.kind {
+            Kind::OpenParen => (self.peek(1).kind, 2),
+            kind => (kind, 1),
+        };
+        star == Kind::Star && matches!(self.peek(next).kind, Kind::Amp | Kind::OpenParen)
     }
 
     fn alignment_of(&mut self, ty: Type, preferred: bool, at: Position) -> Parsed<u32> {

@@ -20,6 +20,14 @@ struct Cursor {
 impl Parser<'_> {
     /// initializer: assignment | `{` ... `}`. Returns `ty`, with its length if it lacked one.
     pub(super) fn initializer(&mut self, ty: Type) -> Parsed<Type> {
+        // It may define a record, so its groups are read even in a header.
+        let may_skip = std::mem::replace(&mut self.may_skip, false);
+        let read = self.expanded_initializer(ty);
+        self.may_skip = may_skip;
+        read
+    }
+
+    fn expanded_initializer(&mut self, ty: Type) -> Parsed<Type> {
         let at = self.token.at;
         let element = match ty.shape {
             Shape::Array(id) if self.types[id].length == Length::Unspecified => {

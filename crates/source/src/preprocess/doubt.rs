@@ -31,6 +31,8 @@ pub struct Doubts {
     names: HashMap<Symbol, Unsettled>,
     /// Macros that a flag might have defined, and that `#undef` or `-U` has since removed for certain.
     removed: HashSet<Symbol>,
+    /// The starts of the macros that a built-in header leaves out.
+    pub omitted: Vec<Symbol>,
 }
 
 /// A point from which to ask whether anything has been in doubt.
@@ -133,6 +135,14 @@ impl Preprocessor<'_> {
                 Unsettled::By(cause) => cause,
                 Unsettled::NoSysroot => self.library_unknown(name.at, &self.symbols.text(name.symbol)),
             });
+        }
+        let spelled = self.symbols.bytes(name.symbol);
+        let is_omitted = |&start: &Symbol| spelled.starts_with(self.symbols.bytes(start));
+        if self.doubts.omitted.iter().any(is_omitted) && entry.definition.is_none() {
+            let text = self.symbols.text(name.symbol);
+            return Some(
+                self.problems.latent(name.at, format!("the built-in intrinsics headers leave out '{text}'")),
+            );
         }
         let flag = self
             .toolchain

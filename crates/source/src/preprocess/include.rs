@@ -217,7 +217,7 @@ impl<'a> Preprocessor<'a> {
             self.check_flaw(0);
         }
         if origin < Origin::System {
-            self.refuse_trigraphs(header, base);
+            self.refuse_strict_spellings(header, base);
         }
         if origin == Origin::Input
             && let Some(nul) = memchr::memchr(0, &header.text[..scan::end(&header.text).min(4096)])
@@ -227,8 +227,8 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// The two trigraphs that could change a layout and cause no syntax error, where the standard has them.
-    fn refuse_trigraphs(&mut self, header: &Header, base: u32) {
+    /// What only a strict standard reads otherwise, and could change a layout with no syntax error.
+    fn refuse_strict_spellings(&mut self, header: &Header, base: u32) {
         let Toolchain { dialect, target, .. } = self.toolchain;
         if dialect.gnu || dialect.is_c23() || target.abi.microsoft {
             return;
@@ -237,6 +237,13 @@ impl<'a> Preprocessor<'a> {
             |&at: &usize| matches!(header.text[at + 2..], [b'=', ..] | [b'/', b'\r' | b'\n', ..]);
         if let Some(at) = memchr::memmem::find_iter(&header.text, "??").find(is_trigraph) {
             let cause = self.problems.latent(Position(base + at as u32), "padmap does not read trigraphs");
+            self.doubt_everything(cause);
+        }
+        if let Some(at) =
+            (dialect.standard == 1989).then(|| memchr::memmem::find(&header.text, b"//*")).flatten()
+        {
+            let message = "C89 has a '/' and then a comment here; put a space between them";
+            let cause = self.problems.latent(Position(base + at as u32), message);
             self.doubt_everything(cause);
         }
     }

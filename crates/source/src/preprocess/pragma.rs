@@ -166,6 +166,9 @@ impl<'a> Preprocessor<'a> {
             [b"scalar_storage_order", order, ..] if target.is_gcc() => {
                 self.pragmas.storage_order = self.reverses_order(order).then(|| self.storage_order_cause(at));
             }
+            [b"padmap", b"omits", ..] if self.frame.origin == Origin::StandIn => {
+                self.doubts.omitted.extend(operands[1..].iter().map(|start| start.symbol));
+            }
             [b"padmap", b"unsettled", ..] if self.frame.origin == Origin::StandIn => {
                 for name in &operands[1..] {
                     if !self.is_defined(*name) {

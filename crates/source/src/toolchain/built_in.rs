@@ -103,7 +103,8 @@ fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
         ("i686" | "x86_64", "mmintrin.h" | "xmmintrin.h" | "emmintrin.h" | "immintrin.h" | "mm_malloc.h") => {
             name
         }
-        ("i686" | "x86_64", "cpuid.h" | "x86gprintrin.h" | "popcntintrin.h" | "cet.h") => "nothing.h",
+        ("i686" | "x86_64", "cpuid.h") => return Some("#pragma padmap omits bit_ signature_ __cpuid\n"),
+        ("i686" | "x86_64", "x86gprintrin.h" | "popcntintrin.h" | "cet.h") => "nothing.h",
         ("i686" | "x86_64", "mm3dnow.h") => "mmintrin.h",
         ("i686" | "x86_64", "x86intrin.h") => "immintrin.h",
         (

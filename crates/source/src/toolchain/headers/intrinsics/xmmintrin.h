@@ -9,4 +9,6 @@ typedef float __m128_u __PADMAP_UNALIGNED(16);
 
 #include <emmintrin.h>
 
+#pragma padmap omits _MM_ _mm_ _mm256_ _mm512_ _CMP_ _SIDD_
+
 #endif
