@@ -58,7 +58,7 @@ fn flags(compiler: &RealCompiler) -> Vec<(&'static str, String)> {
         "powerpc64" | "powerpc64le" => each("", "-mabi=", "elfv1 elfv2 ieeelongdouble ibmlongdouble"),
         "mips" | "mipsel" | "m68k" => each("", "-m", "soft-float hard-float"),
         "avr" => each("", "-mmcu=", AVR_DEVICES),
-        cpu if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") => [
+        cpu if cpu == "aarch64" || compiler.target.platform.is_arm32() => [
             each("", "-mcpu=cortex-", ARM_CPUS),
             each("", "-march=arm", ARM_ARCHITECTURES),
             each("", "-m", "thumb arm float-abi=soft"),

@@ -289,3 +289,17 @@ pub struct Unresolved {
     /// Where the cause lies.
     pub location: Option<Location>,
 }
+
+impl Unresolved {
+    /// `struct S`, or `struct {...}`.
+    pub fn title(&self) -> String {
+        [self.kind.keyword(), " ", self.name.as_deref().unwrap_or("{...}")].concat()
+    }
+}
+
+impl Field {
+    /// Such a field is only padding.
+    pub fn is_unnamed_bit_field(&self) -> bool {
+        self.bitfield && self.name.is_none()
+    }
+}

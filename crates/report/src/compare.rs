@@ -58,9 +58,7 @@ pub fn write_comparison_text(
         canvas.flush_if_large(out)?;
     }
     for (target, record) in unresolved(comparison) {
-        canvas.styled(TITLE, |canvas| {
-            canvas.put(record.kind.keyword()).put(" ").put(record.name.as_deref().unwrap_or("{...}"))
-        });
+        canvas.styled(TITLE, |canvas| canvas.put(&record.title()));
         canvas
             .put("  ")
             .styled(FAULT, |canvas| canvas.put("unresolved"))

@@ -84,7 +84,7 @@ struct Fields<'a> {
 impl Serialize for Fields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // An unnamed bit-field is padding, not a member.
-        let members = self.record.fields.iter().filter(|field| field.name.is_some() || !field.bitfield);
+        let members = self.record.fields.iter().filter(|field| !field.is_unnamed_bit_field());
         serializer.collect_seq(members.map(|field| {
             let base = self.base + field.bit_offset;
             let opened = self.layouts.opened(field, self.expand);

@@ -58,8 +58,7 @@ pub fn write_svg(layouts: &Layouts, view: View, out: &mut dyn Write) -> io::Resu
         image.add(layouts, record, view);
     }
     for record in &layouts.unresolved {
-        let name = record.name.as_deref().unwrap_or("{...}");
-        image.note(format!("{} {name} is unresolved: {}", record.kind.keyword(), printable(&record.reason)));
+        image.note(format!("{} is unresolved: {}", record.title(), printable(&record.reason)));
     }
     image.height += if layouts.unresolved.is_empty() { 0 } else { MARGIN };
     out.write_all(image.render().map_err(io::Error::other)?.as_bytes())

@@ -337,9 +337,7 @@ fn summary(canvas: &mut Canvas, record: &Record, padding: u64, line_size: u64, l
 }
 
 fn unresolved(canvas: &mut Canvas, record: &Unresolved, lang: Lang) {
-    canvas.styled(TITLE, |canvas| {
-        canvas.put(record.kind.keyword()).put(" ").put(record.name.as_deref().unwrap_or("{...}"))
-    });
+    canvas.styled(TITLE, |canvas| canvas.put(&record.title()));
     canvas
         .put("  ")
         .styled(FAULT, |canvas| canvas.put(lang.pick("unresolved:", "未能确定:")))

@@ -108,7 +108,7 @@ impl Target {
         let cpu = self.platform.cpu();
         let gcc = self.is_gcc();
         let x86 = matches!(cpu, "i686" | "x86_64");
-        let arm = cpu == "arm" || cpu.starts_with("thumb");
+        let arm = self.platform.is_arm32();
         let row = Self::new(self.platform, self.compiler)?.abi;
         let abi = &mut self.abi;
         match flag {

@@ -81,6 +81,11 @@ pub(super) fn with_cpu(platform: &Platform, cpu: &str) -> Option<&'static Platfo
 }
 
 impl Platform {
+    /// In either instruction set, Arm or Thumb.
+    pub fn is_arm32(&self) -> bool {
+        self.cpu() == "arm" || self.cpu().starts_with("thumb")
+    }
+
     /// Its triple, and its shorter GNU name if that means it too.
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         [self.triple].into_iter().chain(Some(self.gnu_name).filter(|name| key(name) == key(self.triple)))

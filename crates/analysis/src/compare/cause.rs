@@ -149,7 +149,7 @@ fn bit_field_story(member: Member) -> String {
 /// The end of the named or anonymous member before it in its own record.
 fn previous_end(member: Member) -> u64 {
     let (holder, index) = member.holder;
-    let previous = holder.fields[..index].iter().rfind(|field| field.name.is_some() || !field.bitfield);
+    let previous = holder.fields[..index].iter().rfind(|field| !field.is_unnamed_bit_field());
     previous.map_or(0, |field| field.bit_offset + field.bit_size).min(member.field.bit_offset)
 }
 

@@ -64,12 +64,8 @@ impl<'a> Fingerprints<'a> {
                     .then_some(layouts.endian),
                 inside: field.record.and_then(|held| numbers[held.0 as usize]),
             };
-            let fields = record
-                .fields
-                .iter()
-                .filter(|field| field.name.is_some() || !field.bitfield)
-                .map(print)
-                .collect();
+            let fields =
+                record.fields.iter().filter(|field| !field.is_unnamed_bit_field()).map(print).collect();
             let next = self.known.len() as u32;
             numbers[id.0 as usize] = Some(*self.known.entry((record.size, fields)).or_insert(next));
         }

@@ -189,7 +189,7 @@ fn compare_record<'a>(
         let (layouts, record) = (column.layouts, column.record);
         let members = record.into_iter().flat_map(move |record| layouts.flattened(record));
         members
-            .filter(|member| member.field.name.is_some() || !member.field.bitfield)
+            .filter(|member| !member.field.is_unnamed_bit_field())
             .map(|member| (&member.field.name, member))
     });
     let mut roots = cause::Roots::default();

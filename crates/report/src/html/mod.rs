@@ -108,9 +108,8 @@ pub fn write_html(comparison: &Comparison, title: &str, view: View, out: &mut dy
     });
     let unresolved = comparison.layouts.iter().flat_map(|layouts| {
         layouts.unresolved.iter().map(|record| {
-            let name = format!("{} {}", record.kind.keyword(), record.name.as_deref().unwrap_or("{...}"));
             [
-                name,
+                record.title(),
                 layouts.target.clone(),
                 record
                     .location
@@ -225,7 +224,7 @@ impl Told {
         for (base, holder) in [(0, record)].into_iter().chain(anonymous) {
             for Section { field, heading, sentences } in explain::sections(layouts, holder, lang) {
                 let end = field.map_or(holder.size * 8, |field| {
-                    field.bit_offset + if field.name.is_none() && field.bitfield { field.bit_size } else { 0 }
+                    field.bit_offset + if field.is_unnamed_bit_field() { field.bit_size } else { 0 }
                 });
                 let cause =
                     say!(lang, "It comes of placing {heading}.", "它来自对以下内容的安排：{heading}。");

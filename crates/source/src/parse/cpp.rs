@@ -38,10 +38,6 @@ impl Parser<'_> {
         }
     }
 
-    fn token_at(&mut self, distance: usize) -> Token {
-        if distance == 0 { self.token } else { self.peek(distance) }
-    }
-
     /// In C++ a tag is a type's name too, unless a variable or function of its scope has that name.
     pub(super) fn bind_tag(&mut self, tag: Symbol, shape: Shape) {
         self.tags.bind(tag, shape);

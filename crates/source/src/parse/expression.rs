@@ -400,11 +400,9 @@ impl Parser<'_> {
 
     /// Whether the operand here starts `*&` or `*(`.
     fn at_undone_address(&mut self) -> bool {
-        let (star, next) = match self.token.kind {
-            Kind::OpenParen => (self.peek(1).kind, 2),
-            kind => (kind, 1),
-        };
-        star == Kind::Star && matches!(self.peek(next).kind, Kind::Amp | Kind::OpenParen)
+        let start = usize::from(self.token.kind == Kind::OpenParen);
+        self.token_at(start).kind == Kind::Star
+            && matches!(self.peek(start + 1).kind, Kind::Amp | Kind::OpenParen)
     }
 
     fn alignment_of(&mut self, ty: Type, preferred: bool, at: Position) -> Parsed<u32> {

@@ -54,8 +54,9 @@ impl Parser<'_> {
 
     /// Whether the initialiser here is a string literal and no more, in any number of parentheses.
     fn at_whole_string(&mut self) -> bool {
-        let (mut token, mut distance, mut has_string) = (self.token, 0, false);
+        let (mut distance, mut has_string) = (0, false);
         loop {
+            let token = self.token_at(distance);
             match token.kind {
                 Kind::String => has_string = true,
                 Kind::CloseParen if has_string => {}
@@ -64,7 +65,6 @@ impl Parser<'_> {
                 kind => return has_string && matches!(kind, Kind::Comma | Kind::CloseBrace),
             }
             distance += 1;
-            token = self.peek(distance);
         }
     }
 
@@ -227,11 +227,10 @@ impl Parser<'_> {
     /// Whether the expression here could be a whole record, and not the first scalar of one.
     fn may_start_record_value(&mut self) -> bool {
         let mut distance = 0;
-        let mut token = self.token;
-        while token.kind == Kind::OpenParen && distance < 8 {
+        while self.token_at(distance).kind == Kind::OpenParen && distance < 8 {
             distance += 1;
-            token = self.peek(distance);
         }
+        let token = self.token_at(distance);
         let is_aggregate = |ty: Type| !matches!(ty.shape, Shape::Scalar(_) | Shape::Enum(_));
         match (token.kind, self.names.get(token.symbol)) {
             (Kind::Word, Some(&Meaning::Typedef(ty))) => {

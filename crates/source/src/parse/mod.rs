@@ -174,6 +174,11 @@ impl<'a> Parser<'a> {
         self.source.problems.lenient = outer;
     }
 
+    /// As [`Self::peek`], but zero is the current token.
+    fn token_at(&mut self, distance: usize) -> Token {
+        if distance == 0 { self.token } else { self.peek(distance) }
+    }
+
     fn is_cpp(&self) -> bool {
         self.source.toolchain.dialect.language.is_cpp()
     }

@@ -57,9 +57,12 @@ impl BuiltIn {
             }
             false => Cow::Borrowed(text),
         };
-        let text = match (self, library_macros(toolchain.target.platform.libc)) {
-            (Self::StandIns, Some(names)) => format!("{text}\n#pragma padmap unsettled {names}\n").into(),
-            _ => text,
+        let text = match matches!(self, Self::StandIns)
+            .then(|| library_macros(toolchain.target.platform.libc))
+            .flatten()
+        {
+            Some(names) => format!("{text}\n#pragma padmap unsettled {names}\n").into(),
+            None => text,
         };
         Some(if toolchain.target.compiler == Compiler::Msvc {
             with_gnu_macros_replaced(&text, toolchain).into()
@@ -113,7 +116,7 @@ fn intrinsics(name: &str, toolchain: &Toolchain) -> Option<&'static str> {
         ) => "emmintrin.h",
         ("i686" | "x86_64", "intrin.h") if toolchain.target.abi.microsoft => "immintrin.h",
         (cpu, "arm_neon.h" | "arm_acle.h" | "arm_fp16.h" | "arm_bf16.h" | "arm_cmse.h")
-            if cpu.starts_with("thumb") || matches!(cpu, "arm" | "aarch64") =>
+            if cpu == "aarch64" || toolchain.target.platform.is_arm32() =>
         {
             if name == "arm_neon.h" {
                 name
@@ -162,8 +165,9 @@ fn sdk(name: &str, toolchain: &Toolchain) -> Option<Cow<'static, str>> {
         | "cuda_runtime.h"
         | "cuda_runtime_api.h"
         | "vector_types.h"
-        | "device_launch_parameters.h" => "cuda.h",
-        "cuda_fp16.h" | "cuda_bf16.h" => "cuda.h",
+        | "device_launch_parameters.h"
+        | "cuda_fp16.h"
+        | "cuda_bf16.h" => "cuda.h",
         _ => return None,
     };
     headers!("sdk", file; "windows.h" "foundation.h" "cuda.h").map(Cow::Borrowed)

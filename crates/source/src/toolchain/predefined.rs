@@ -3,15 +3,15 @@
 use std::cell::LazyCell;
 use std::fmt::Write;
 
-use padmap_abi::{Compiler, Extras, Libc, Target, Version};
+use padmap_abi::{Compiler, Extras, Libc, Platform, Target, Version};
 
 use super::flags::Flags;
 use super::recorded::{Row, Section, labelled};
 use super::{Dialect, Language};
 
 /// The starts of the macros that a choice of CPU may define, and whether it may also take one away.
-fn cpu_macros(cpu: &str) -> (&'static [&'static str], bool) {
-    match cpu {
+fn cpu_macros(platform: &Platform) -> (&'static [&'static str], bool) {
+    match platform.cpu() {
         "x86_64" | "i686" => (
             &[
                 "__SSE", "__SSSE", "__AVX", "__AMX", "__FMA", "__BMI", "__AES", "__PCLMUL", "__POPCNT",
@@ -34,16 +34,12 @@ fn cpu_macros(cpu: &str) -> (&'static [&'static str], bool) {
         ),
         "powerpc64" | "powerpc64le" => (&["_ARCH_PWR", "__VSX", "__ALTIVEC"], true),
         "aarch64" => (&["__ARM_FEATURE_"], false),
-        _ if is_arm32(cpu) => (&["__ARM_ARCH", "__ARM_FEATURE_", "__thumb"], true),
+        _ if platform.is_arm32() => (&["__ARM_ARCH", "__ARM_FEATURE_", "__thumb"], true),
         _ => (&["__VX__", "__mcoldfire", "__MSP430_", "__MSP430X", "__mips_isa_rev"], true),
     }
 }
 
 const ARM_FPU_MACROS: &[&str] = &["__ARM_FP", "__ARM_NEON", "__ARM_FEATURE_FMA", "__ARM_FEATURE_MVE"];
-
-fn is_arm32(cpu: &str) -> bool {
-    cpu == "arm" || cpu.starts_with("thumb")
-}
 
 /// Directives, and the flags whose effect on them is unknown, each with the start of the names at stake.
 pub(super) struct Predefined {
@@ -66,8 +62,8 @@ impl Predefined {
         self.unsettled.extend(prefixes.iter().map(|&prefix| (flag.to_owned(), prefix.to_owned())));
     }
 
-    fn apply_flags(&mut self, cpu: &str, flags: &[&str], recorded: &[Section]) {
-        let has_fpu = |this: &Self| is_arm32(cpu) && value(&this.text, "__SOFTFP__").is_none();
+    fn apply_flags(&mut self, platform: &Platform, flags: &[&str], recorded: &[Section]) {
+        let has_fpu = |this: &Self| platform.is_arm32() && value(&this.text, "__SOFTFP__").is_none();
         let mut implies_fpu = None;
         for flag in effective(flags) {
             let mut sections = labelled(recorded, flag).peekable();
@@ -86,7 +82,7 @@ impl Predefined {
             if sections.peek().is_some() {
                 self.text.extend(sections);
             } else if chooses_cpu(flag) {
-                let (prefixes, forget) = cpu_macros(cpu);
+                let (prefixes, forget) = cpu_macros(platform);
                 self.unsettle(flag, prefixes, forget);
             } else if flag.starts_with("-fstack-protector") {
                 self.unsettle(flag, &["__SSP_"], true);
@@ -142,7 +138,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
     language(target, dialect.language, flags, &mut text);
     let mut predefined = Predefined { text, unsettled: Vec::new() };
     if !flags.others.is_empty() {
-        predefined.apply_flags(target.platform.cpu(), &flags.others, &by_flag);
+        predefined.apply_flags(target.platform, &flags.others, &by_flag);
     }
     computed(target, &mut predefined.text);
     predefined
