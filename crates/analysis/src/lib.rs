@@ -1,3 +1,4 @@
 //! What padmap works out from layouts. Nothing here reads an input or holds a layout rule.
 
 pub mod compare;
+pub mod parts;

@@ -2,6 +2,7 @@
 //! times the two side by side.
 
 pub mod bench;
+pub mod binaries;
 pub mod check;
 pub mod compiler;
 pub mod header_sets;

@@ -12,7 +12,7 @@ use crate::compiler::RealCompiler;
 const MAGIC: &[u8] = b"\xF0PaDmAp\x0F";
 
 /// One record as a line: `struct S: 8/4 tag@0+8 on@8+1`, with members' offsets and sizes in bits.
-fn line(
+pub fn line(
     name: &str,
     size: u64,
     align: u64,
@@ -24,7 +24,7 @@ fn line(
 }
 
 /// The records that C can name, each with that name.
-fn nameable(layouts: &Layouts) -> impl Iterator<Item = (&str, &Record)> {
+pub fn nameable(layouts: &Layouts) -> impl Iterator<Item = (&str, &Record)> {
     layouts.records().filter_map(|record| Some((record.spelling.as_deref()?, record)))
 }
 
@@ -42,7 +42,7 @@ pub fn computed(layouts: &Layouts) -> Vec<String> {
         let members = self::members(layouts, record)
             .into_iter()
             .map(|(offset, field)| (member_name(field), offset, field.bit_size));
-        line(name, record.size, record.align.into(), members)
+        line(name, record.size, record.align.map_or(0, u64::from), members)
     };
     nameable(layouts).map(describe).collect()
 }

@@ -35,7 +35,7 @@ fn replay(record: &Record) {
         }
         end = end.max(bit);
         if member.is_none() {
-            assert_eq!(align, Some(record.align));
+            assert_eq!(align, record.align);
         }
     }
     assert_eq!((end, placed), (record.size * 8, record.fields.len()));

@@ -47,6 +47,10 @@ impl Diagnostic {
         Self { severity: Severity::Error, message: message.into(), help: None, excerpt: None }
     }
 
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -2,13 +2,34 @@
 
 mod diagnostic;
 mod event;
+mod files;
+mod image;
+mod progress;
 mod record;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Excerpt, Location, Severity};
 pub use event::{Event, Explanation, Gap, Reason, Rule, Source, Step};
-pub use record::{Endian, Field, Layouts, Member, Naming, Record, RecordId, RecordKind, Unresolved, gaps};
+pub use files::{Bytes, Files, MAX_FILE_SIZE};
+pub use image::{
+    Address, Global, Image, ImageFormat, Mapping, Part, Place, Section, SectionGlobals, VariableAt,
+};
+pub use progress::Progress;
+pub use record::{
+    Endian, Field, Known, Layouts, Member, Naming, Record, RecordId, RecordKind, Role, Unresolved, gaps,
+};
 pub use suggest::{is_typo_of, near_names};
 
 /// A name or a type's spelling. Most are short enough to need no allocation.
 pub type Text = compact_str::CompactString;
+
+/// `text` with its control characters spelled out.
+pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) })
+        .collect::<String>()
+        .into()
+}

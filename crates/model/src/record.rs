@@ -1,6 +1,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::{Index, Range};
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::{Explanation, Location, Text};
@@ -25,7 +27,7 @@ impl Endian {
 /// The records of one input on one target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layouts {
-    /// The target, as `TRIPLE:COMPILER`.
+    /// The target, as `TRIPLE:COMPILER`. A binary may name no compiler, or one that padmap has no rules for.
     pub target: String,
     pub endian: Endian,
     /// The size of a pointer, in bytes.
@@ -78,7 +80,7 @@ impl Layouts {
 
     /// The fields that C can name as members of `record`.
     pub fn members<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Member<'a>> {
-        self.flattened(record).filter(|member| member.field.name.is_some())
+        self.flattened(record).filter(|member| member.field.name.is_some() && !member.field.is_transparent())
     }
 
     /// Whether `record` comes to at most `most` fields with the records in it opened `depth` deep.
@@ -95,8 +97,8 @@ impl Layouts {
     /// The record to show inside `field` when named members open `depth` deep, and the depth left for it.
     pub fn opened(&self, field: &Field, depth: u32) -> Option<(&Record, u32)> {
         Some((
-            &self[field.record.filter(|_| !field.is_array)?],
-            if field.name.is_none() { depth } else { depth.checked_sub(1)? },
+            &self[field.record.filter(|_| !field.is_array() && field.known == Known::All)?],
+            if field.is_transparent() { depth } else { depth.checked_sub(1)? },
         ))
     }
 
@@ -159,6 +161,10 @@ pub struct Member<'a> {
 }
 
 impl Member<'_> {
+    pub fn known_offset(&self) -> Option<u64> {
+        self.field.known_offset(self.bit_offset - self.field.bit_offset)
+    }
+
     pub fn bits(&self) -> Range<u64> {
         self.bit_offset..self.bit_offset + self.field.bit_size
     }
@@ -234,11 +240,13 @@ pub struct Record {
     pub function: Option<Text>,
     /// `sizeof`, in bytes.
     pub size: u64,
-    /// `_Alignof`, in bytes.
-    pub align: u32,
+    /// `_Alignof`, in bytes; `None` where a binary does not record it.
+    pub align: Option<u32>,
     pub fields: Vec<Field>,
     pub location: Option<Location>,
-    /// `None` unless it was asked for.
+    /// Where a binary has several records of this name, the first unit that has this one.
+    pub unit: Option<Arc<str>>,
+    /// `None` unless it was asked for, and in a binary, which does not record why.
     pub explanation: Option<Box<Explanation>>,
 }
 
@@ -260,7 +268,7 @@ impl Record {
 }
 
 /// A member. Anonymous records and unnamed bit-fields have no name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Field {
     pub name: Option<Text>,
     /// The type as the source wrote it.
@@ -268,14 +276,45 @@ pub struct Field {
     /// From the start of the record that declares it, in the target's allocation order.
     pub bit_offset: u64,
     pub bit_size: u64,
+    /// Which of those two numbers are the member's own.
+    pub known: Known,
     pub bitfield: bool,
+    /// `None` for a data member.
+    pub role: Option<Role>,
     /// In C++: private or protected.
     pub is_private: bool,
-    pub is_array: bool,
+    /// An array's lengths, the outermost first; zero where there is none.
+    pub dimensions: Box<[u64]>,
     /// The struct or union that it is, or is an array of.
     pub record: Option<RecordId>,
     /// Whether it is, or is an array of, numbers of several bytes, so that byte order matters to it.
     pub is_multibyte: bool,
+}
+
+/// How much a binary says of where a member lies. Its offset and size always bound it, so that none of its bytes
+/// is taken for padding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Known {
+    #[default]
+    All,
+    /// Its type is only declared.
+    Offset,
+    /// Its place is found at run time, as a virtual base's is.
+    Nothing,
+}
+
+/// What a field is for, if the language and not the programmer put it there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Base,
+    VirtualBase,
+    Vptr,
+    Vbptr,
+    /// One case of a Rust enum.
+    Variant,
+    /// The bits that tell a Rust enum's cases apart, which may be a niche inside one of them.
+    Discriminant,
 }
 
 /// A record whose layout the input does not settle.
@@ -298,6 +337,28 @@ impl Unresolved {
 }
 
 impl Field {
+    pub fn is_array(&self) -> bool {
+        !self.dimensions.is_empty()
+    }
+
+    pub fn is_base(&self) -> bool {
+        matches!(self.role, Some(Role::Base | Role::VirtualBase))
+    }
+
+    /// Whether its own fields, and its padding, count as those of the record that holds it.
+    pub fn is_transparent(&self) -> bool {
+        self.name.is_none() || self.role == Some(Role::Variant)
+    }
+
+    /// `bit_offset`, given where the holder starts, if the input settles it.
+    pub fn known_offset(&self, base: u64) -> Option<u64> {
+        (self.known != Known::Nothing).then_some(base + self.bit_offset)
+    }
+
+    pub fn known_size(&self) -> Option<u64> {
+        (self.known == Known::All).then_some(self.bit_size)
+    }
+
     /// Such a field is only padding.
     pub fn is_unnamed_bit_field(&self) -> bool {
         self.bitfield && self.name.is_none()

@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use padmap_source::{Files, Host, MAX_FILE_SIZE};
+use padmap_model::{Bytes, Files, MAX_FILE_SIZE};
+use padmap_source::Host;
 
 pub struct Disk;
 
@@ -12,20 +14,42 @@ pub fn too_large() -> io::Error {
     io::Error::other(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20))
 }
 
+/// A regular file, and its length.
+fn open(path: &Path) -> io::Result<(File, u64)> {
+    // Looked at before it is opened, since opening a pipe can wait for ever.
+    match fs::metadata(path)? {
+        metadata if metadata.is_dir() => Err(ErrorKind::IsADirectory.into()),
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        metadata => Ok((File::open(path)?, metadata.len())),
+    }
+}
+
 impl Files for Disk {
     fn read(&self, path: &Path, spare: usize) -> io::Result<Vec<u8>> {
-        // Looked at before it is opened, since opening a pipe can wait for ever.
-        let metadata = fs::metadata(path)?;
-        match metadata.len() {
-            _ if metadata.is_dir() => Err(ErrorKind::IsADirectory.into()),
-            _ if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-            length if length > MAX_FILE_SIZE => Err(too_large()),
-            length => {
-                let mut bytes = Vec::with_capacity(length as usize + spare);
-                File::open(path)?.take(length).read_to_end(&mut bytes)?;
-                Ok(bytes)
-            }
+        let (file, length) = open(path)?;
+        if length > MAX_FILE_SIZE {
+            return Err(too_large());
         }
+        let mut bytes = Vec::with_capacity(length as usize + spare);
+        file.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    #[allow(unsafe_code)]
+    fn map(&self, path: &Path) -> io::Result<Bytes> {
+        // SAFETY: the map is only read. As with any debugger or linker, the file must not be cut while it is.
+        match unsafe { memmap2::Mmap::map(&open(path)?.0) } {
+            Ok(map) => Ok(Arc::new(map)),
+            // Linux's `/sys`, where a running kernel's BTF is, can only be read.
+            Err(_) => Ok(Arc::new(self.read(path, 0)?)),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut paths =
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        paths.sort();
+        Ok(paths)
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -1,21 +1,32 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use padmap_source::{Language, MAX_FILE_SIZE, Source};
+use padmap_binary::{Binary, in_dsym, is_binary};
+use padmap_model::{Files, MAX_FILE_SIZE};
+use padmap_source::{Language, Source};
 
-use crate::{Error, host};
+use crate::Error;
+use crate::host::{self, Disk};
 
-/// Where a translation unit comes from.
+/// Where a translation unit or a binary comes from. Its first bytes tell which it is.
 #[derive(Clone, Debug)]
 pub enum Input {
+    /// A file, or a `.dSYM` bundle.
     File(PathBuf),
     Stdin,
-    /// Source in memory. Quoted includes are looked for beside `path`, which need not exist.
+    /// A file in memory. Quoted includes and debug files are looked for beside `path`, which need not exist.
     Text {
         path: PathBuf,
         bytes: Vec<u8>,
     },
+}
+
+#[derive(Clone)]
+pub enum Loaded {
+    Source(Source),
+    Binary(Binary),
 }
 
 impl Input {
@@ -23,25 +34,55 @@ impl Input {
         Self::Text { path: path.into(), bytes: source.into() }
     }
 
-    pub(crate) fn load(self) -> Result<Source, Error> {
-        let (path, bytes) = match self {
-            Self::Text { path, bytes } => (path, Ok(bytes)),
-            Self::Stdin => ("<stdin>".into(), read_capped(io::stdin().lock(), 0)),
-            Self::File(path) => {
-                let bytes = File::open(&path).and_then(|file| read_capped(&file, file.metadata()?.len()));
-                (path, bytes)
+    pub(crate) fn load(self) -> Result<Loaded, Error> {
+        let (path, loaded) = match self {
+            Self::Text { path, bytes } => return Ok(Loaded::from_memory(path, bytes)),
+            Self::Stdin => {
+                let path = PathBuf::from("<stdin>");
+                (
+                    path.clone(),
+                    read_capped(io::stdin().lock(), 0).map(|bytes| Loaded::from_memory(path, bytes)),
+                )
             }
+            Self::File(path) => (path.clone(), Loaded::from_file(path)),
         };
-        match bytes {
-            Err(cause) => Err(Error::Read { path, cause }),
-            Ok(bytes) if is_binary(&bytes) => Err(Error::Binary(path)),
-            Ok(bytes) => Ok(Source { path, bytes }),
+        loaded.map_err(|cause| Error::Read { path, cause })
+    }
+
+    pub(crate) fn binary(self) -> Result<Binary, Error> {
+        match self.load()? {
+            Loaded::Binary(binary) => Ok(binary),
+            Loaded::Source(source) => Err(Error::NotBinary(source.path)),
         }
     }
 
-    /// The same input, in a form that can be read many times.
-    pub(crate) fn in_memory(self) -> Result<Self, Error> {
-        self.load().map(|Source { path, bytes }| Self::Text { path, bytes })
+    pub(crate) fn source(self) -> Result<Source, Error> {
+        match self.load()? {
+            Loaded::Source(source) => Ok(source),
+            Loaded::Binary(binary) => Err(Error::NotSource(binary.path)),
+        }
+    }
+}
+
+impl Loaded {
+    fn from_memory(path: PathBuf, bytes: Vec<u8>) -> Self {
+        match is_binary(&bytes) {
+            true => Self::Binary(Binary { path, bytes: Arc::new(bytes) }),
+            false => Self::Source(Source { path, bytes }),
+        }
+    }
+
+    fn from_file(mut path: PathBuf) -> io::Result<Self> {
+        if path.is_dir() {
+            path = in_dsym(&path, &Disk).into_iter().next().ok_or(io::ErrorKind::IsADirectory)?;
+        }
+        let (file, mut head) = (File::open(&path)?, Vec::with_capacity(64));
+        (&file).take(64).read_to_end(&mut head)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() && is_binary(&head) {
+            return Ok(Self::Binary(Binary { bytes: Disk.map(&path)?, path }));
+        }
+        Ok(Self::from_memory(path, read_capped(head.chain(file), metadata.len())?))
     }
 }
 
@@ -53,12 +94,6 @@ fn read_capped(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected as usize + 64);
     let length = reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if length as u64 > MAX_FILE_SIZE { Err(host::too_large()) } else { Ok(bytes) }
-}
-
-fn is_binary(bytes: &[u8]) -> bool {
-    let magics: [&[u8]; 5] =
-        [b"\x7fELF", b"!<arch>\n", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"Microsoft C/C++ MSF"];
-    magics.iter().any(|magic| bytes.starts_with(magic))
 }
 
 /// The language that a file's extension names, in either case. A header's names none.

@@ -8,36 +8,43 @@
 //! let report = padmap::show(vec![source], &options)?;
 //!
 //! let point = report.layouts.record("Point").expect("it is resolved");
-//! assert_eq!((point.size, point.align), (12, 4));
+//! assert_eq!((point.size, point.align), (12, Some(4)));
 //! assert_eq!(point.fields[1].bit_offset, 32);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod binary;
 mod host;
 mod input;
 mod selection;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use padmap_abi::{Compiler, Target, TargetError};
-pub use padmap_analysis::compare;
+pub use padmap_analysis::{compare, parts};
+pub use padmap_binary::Error as BinaryError;
 pub use padmap_model::{
-    Diagnostic, Endian, Event, Explanation, Field, Gap, Layouts, Location, Member, Naming, Reason, Record,
-    RecordId, RecordKind, Rule, Severity, Step, Unresolved,
+    Address, Diagnostic, Endian, Event, Explanation, Field, Gap, Global, Image, ImageFormat, Known, Layouts,
+    Location, Mapping, Member, Naming, Part, Place, Progress, Reason, Record, RecordId, RecordKind, Role,
+    Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt,
 };
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
 use padmap_source::{Language, Reading, Request, Selection, Source, Toolchain};
 use rayon::prelude::*;
 
+pub use crate::binary::{DebugInfo, Globals, globals, image, place};
 use crate::host::Disk;
 pub use crate::input::Input;
+use crate::input::Loaded;
 use crate::selection::Patterns;
 
 /// How to read the inputs, and what to take from them.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// `None` for the target that `flags` name, or else this machine.
+    /// `None` for the target that `flags` name, or else this machine. A binary has its own, and this only
+    /// chooses among the parts of a fat file.
     pub target: Option<Target>,
     /// A compiler's command line: `-I`, `-D`, `-fshort-enums` and so on.
     pub flags: Vec<String>,
@@ -45,8 +52,11 @@ pub struct Options {
     pub types: Vec<String>,
     /// Also list the records of system headers.
     pub all: bool,
-    /// Give each record its [`Explanation`].
+    /// Give each record from source its [`Explanation`].
     pub explain: bool,
+    pub debug_info: DebugInfo,
+    /// Advanced as binaries are read, for another thread to watch.
+    pub progress: Arc<Progress>,
 }
 
 /// Something that stops all the work. What is wrong with the source itself is a [`Diagnostic`].
@@ -55,8 +65,14 @@ pub struct Options {
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: std::io::Error },
-    #[error("{} is a binary, and padmap reads source", .0.display())]
-    Binary(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    Binary { path: PathBuf, cause: BinaryError },
+    #[error("{} is a binary, and this needs source", .0.display())]
+    NotSource(PathBuf),
+    #[error("{} is not an ELF, PE or Mach-O file", .0.display())]
+    NotBinary(PathBuf),
+    #[error("{} is for {own}, and the inputs before it are for {others}; give them one at a time", path.display())]
+    MixedTargets { path: PathBuf, own: String, others: String },
     #[error("'{pattern}' is not a glob: {cause}")]
     Glob { pattern: String, cause: &'static str },
     #[error(transparent)]
@@ -115,30 +131,70 @@ impl Options {
     }
 }
 
-/// Lays out the records of `inputs`, each of which is a translation unit of its own.
+/// Lays out the records of `inputs`, each of which is a translation unit of its own or a binary.
 pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
+    show_loaded(inputs.into_iter().map(Input::load), options)
+}
+
+fn show_loaded(
+    inputs: impl Iterator<Item = Result<Loaded, Error>>,
+    options: &Options,
+) -> Result<Report, Error> {
     let patterns = Patterns::new(&options.types)?;
-    let accepts = |name: &str| patterns.accepts(name);
+    let accepts = |name: &str| patterns.offer(name, false);
     let selection = match options.all {
-        _ if !options.types.is_empty() => Selection::Named(&accepts),
+        _ if !patterns.is_empty() => Selection::Named(&accepts),
         true => Selection::All,
         false => Selection::Own,
     };
     let request = Request { selection, explain: options.explain };
 
     let mut report = Report { layouts: Layouts::default(), diagnostics: Vec::new() };
-    for (index, input) in inputs.into_iter().enumerate() {
-        let reading = options.read(input.load()?, |source, toolchain| {
-            padmap_source::read(source, toolchain, &Disk, request)
-        })?;
+    let mut binaries = Vec::new();
+    for (index, input) in inputs.enumerate() {
+        let (path, layouts, diagnostics) = match input? {
+            Loaded::Source(source) => {
+                let path = source.path.clone();
+                let reading = options.read(source, |source, toolchain| {
+                    padmap_source::read(source, toolchain, &Disk, request)
+                })?;
+                (path, reading.result, reading.diagnostics)
+            }
+            Loaded::Binary(binary) => {
+                let reading = binary::layouts(&binary, &patterns, false, options)?;
+                let path = binary.path.clone();
+                binaries.extend((!patterns.are_all_matched()).then_some(binary));
+                (path, reading.result, reading.diagnostics)
+            }
+        };
         match index {
-            0 => report.layouts = reading.result,
-            _ => report.layouts.merge(reading.result),
+            0 => report.layouts = layouts,
+            _ if is_for_one_cpu(&report.layouts, &layouts) => report.layouts.merge(layouts),
+            _ => {
+                return Err(Error::MixedTargets { path, own: layouts.target, others: report.layouts.target });
+            }
         }
-        add_new(&mut report.diagnostics, reading.diagnostics);
+        add_new(&mut report.diagnostics, diagnostics);
+    }
+    // Only now are all their names needed, to suggest from.
+    for binary in binaries.iter().filter(|_| !patterns.are_all_matched()) {
+        binary::layouts(binary, &patterns, true, options)?;
     }
     report.diagnostics.extend(patterns.unmatched());
     Ok(report)
+}
+
+/// An object file seldom says what system it is for, so only the CPUs are compared.
+fn is_for_one_cpu(one: &Layouts, other: &Layouts) -> bool {
+    let cpu = |layouts: &Layouts| {
+        let known = layouts.target.parse().ok().map(|target: Target| target.platform.family().to_owned());
+        (
+            known.unwrap_or_else(|| layouts.target.split('-').take(1).collect()),
+            layouts.endian,
+            layouts.word_size,
+        )
+    };
+    one.target == other.target || cpu(one) == cpu(other)
 }
 
 fn add_new(diagnostics: &mut Vec<Diagnostic>, mut more: Vec<Diagnostic>) {
@@ -153,9 +209,10 @@ pub fn show_each(
     targets: &[Target],
     options: &Options,
 ) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Error> {
-    let inputs = inputs.into_iter().map(Input::in_memory).collect::<Result<Vec<_>, _>>()?;
-    let on_target =
-        |&target: &Target| show(inputs.clone(), &Options { target: Some(target), ..options.clone() });
+    let inputs = inputs.into_iter().map(Input::load).collect::<Result<Vec<_>, _>>()?;
+    let on_target = |&target: &Target| {
+        show_loaded(inputs.iter().cloned().map(Ok), &Options { target: Some(target), ..options.clone() })
+    };
     let reports = targets.par_iter().map(on_target).collect::<Result<Vec<_>, _>>()?;
 
     // What is wrong on some targets only says on which.
@@ -191,7 +248,7 @@ pub fn eval(expression: &str, input: Option<Input>, options: &Options) -> Result
             headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
         Input::text("<built-in>", includes.concat())
     });
-    let reading = options.read(input.load()?, |source, toolchain| {
+    let reading = options.read(input.source()?, |source, toolchain| {
         padmap_source::evaluate(expression, source, toolchain, &Disk)
     })?;
     Ok(Evaluation { value: reading.result, diagnostics: reading.diagnostics })

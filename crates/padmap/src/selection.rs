@@ -1,54 +1,85 @@
 //! The names that `--type` asks for.
 
-use std::cell::{Cell, RefCell};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use glob::MatchOptions;
 use padmap_model::{Diagnostic, Text, near_names};
 
 use crate::Error;
 
 struct Pattern<'a> {
     text: &'a str,
-    glob: glob::Pattern,
-    matched: Cell<bool>,
+    /// `None` for a plain name.
+    glob: Option<glob::Pattern>,
+    matched: AtomicBool,
 }
 
 pub struct Patterns<'a> {
     patterns: Vec<Pattern<'a>>,
-    /// Every name that was offered, from which to suggest.
-    seen: RefCell<Vec<Text>>,
+    /// The names from which to suggest.
+    known: Mutex<Vec<Text>>,
+}
+
+impl<'a> Pattern<'a> {
+    fn new(name: &'a str) -> Result<Self, Error> {
+        let name = name.trim();
+        let text = ["struct ", "union ", "class "]
+            .iter()
+            .find_map(|keyword| name.strip_prefix(keyword))
+            .unwrap_or(name)
+            .trim_start();
+        let glob = match glob::Pattern::new(text) {
+            Ok(glob) => text.contains(['*', '?', '[']).then_some(glob),
+            // Such as `Box<char **>`, or Go's `[]byte`.
+            Err(_) if text.contains(['<', ']']) => None,
+            Err(error) => return Err(Error::Glob { pattern: name.to_owned(), cause: error.msg }),
+        };
+        Ok(Self { text, glob, matched: AtomicBool::new(false) })
+    }
+
+    fn matches(&self, name: &str, ignores_case: bool) -> bool {
+        let options = MatchOptions { case_sensitive: !ignores_case, ..MatchOptions::new() };
+        self.text == name
+            || ignores_case && self.text.eq_ignore_ascii_case(name)
+            || self.glob.as_ref().is_some_and(|glob| glob.matches_with(name, options))
+            // Compilers differ on the spaces in `Ring<char *, 5>`.
+            || name.ends_with('>') && self.text.bytes().filter(|&byte| byte != b' ').eq(name.bytes().filter(|&byte| byte != b' '))
+    }
 }
 
 impl<'a> Patterns<'a> {
     pub fn new(names: &'a [String]) -> Result<Self, Error> {
-        let pattern = |name: &'a String| {
-            let name = name.trim();
-            let text =
-                name.strip_prefix("struct ").or(name.strip_prefix("union ")).unwrap_or(name).trim_start();
-            let glob = glob::Pattern::new(text)
-                .map_err(|error| Error::Glob { pattern: name.to_owned(), cause: error.msg })?;
-            Ok(Pattern { text, glob, matched: Cell::new(false) })
-        };
         Ok(Self {
-            patterns: names.iter().map(pattern).collect::<Result<_, Error>>()?,
-            seen: RefCell::default(),
+            patterns: names.iter().map(|name| Pattern::new(name)).collect::<Result<_, _>>()?,
+            known: Mutex::default(),
         })
     }
 
-    pub fn accepts(&self, name: &str) -> bool {
-        self.seen.borrow_mut().push(name.into());
-        self.patterns
-            .iter()
-            .filter(|pattern| pattern.glob.matches(name))
-            .map(|pattern| pattern.matched.set(true))
-            .count()
-            > 0
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
     }
 
-    /// An error for each pattern that has accepted nothing.
-    pub fn unmatched(&self) -> Vec<Diagnostic> {
-        let seen = self.seen.borrow();
+    pub fn accepts(&self, name: &str, ignores_case: bool) -> bool {
+        self.patterns.iter().any(|pattern| pattern.matches(name, ignores_case))
+    }
+
+    /// Like [`Self::accepts`], for the name of a record that is defined.
+    pub fn offer(&self, name: &str, ignores_case: bool) -> bool {
+        self.known.lock().iter_mut().for_each(|known| known.push(name.into()));
+        let matching = self.patterns.iter().filter(|pattern| pattern.matches(name, ignores_case));
+        matching.map(|pattern| pattern.matched.store(true, Relaxed)).count() > 0
+    }
+
+    pub fn are_all_matched(&self) -> bool {
+        self.patterns.iter().all(|pattern| pattern.matched.load(Relaxed))
+    }
+
+    /// An error for each pattern that no name that was offered has matched.
+    pub fn unmatched(self) -> Vec<Diagnostic> {
+        let known = self.known.into_inner().unwrap_or_default();
         let error = |pattern: &Pattern| {
-            let near = near_names(pattern.text, seen.iter().map(Text::as_str));
+            let near = near_names(pattern.text, known.iter().map(Text::as_str));
             let help = (!near.is_empty()).then(|| format!("did you mean {}?", near.join(", ")));
             Diagnostic {
                 help,
@@ -58,6 +89,6 @@ impl<'a> Patterns<'a> {
                 ))
             }
         };
-        self.patterns.iter().filter(|pattern| !pattern.matched.get()).map(error).collect()
+        self.patterns.iter().filter(|pattern| !pattern.matched.load(Relaxed)).map(error).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use padmap_abi::Target;
-use padmap_model::{Layouts, Member, Record};
+use padmap_model::{Known, Layouts, Member, Record};
 
 const START: &str = "\
 /* Written by `padmap asserts`. Include it after the declarations that it checks. */
@@ -33,15 +33,15 @@ pub enum AssertsError {
 
 /// For one target the assertions are unconditional, so that they fail wherever the layout is another.
 pub fn assertions(all: &[Layouts]) -> Result<String, AssertsError> {
-    let targets = &all
-        .iter()
-        .map(|layouts| Ok((layouts.target.parse()?, layouts)))
-        .collect::<Result<Vec<(Target, _)>, AssertsError>>()?[..];
-    let bodies: Vec<_> = targets.iter().map(|(_, layouts)| body(layouts)).collect();
+    let bodies: Vec<_> = all.iter().map(body).collect();
     let mut text = START.to_owned();
-    if let [(target, _)] = targets {
+    if let [Layouts { target, .. }] = all {
         text += &format!("\n/* The layouts on {target}. */\n{}", bodies[0]);
     } else {
+        let targets = &all
+            .iter()
+            .map(|layouts| Ok((layouts.target.parse()?, layouts)))
+            .collect::<Result<Vec<(Target, _)>, AssertsError>>()?[..];
         let conditions = conditions(targets, &bodies)?;
         let mut keyword = "#if";
         for (index, body) in
@@ -117,14 +117,15 @@ fn body(layouts: &Layouts) -> String {
 }
 
 fn of_record(layouts: &Layouts, record: &Record, name: &str) -> String {
-    let mut text = format!(
-        "PADMAP_ASSERT(sizeof({name}) == {});\nPADMAP_ASSERT(PADMAP_ALIGNOF({name}) == {});\n",
-        record.size, record.align
-    );
+    let mut text = format!("PADMAP_ASSERT(sizeof({name}) == {});\n", record.size);
+    text.extend(record.align.map(|align| format!("PADMAP_ASSERT(PADMAP_ALIGNOF({name}) == {align});\n")));
     // An anonymous member hides its fields if it is private itself.
     let hides = |member: &Member| member.field.is_private && member.field.name.is_none();
     let hidden: Vec<_> = layouts.flattened(record).filter(hides).map(|member| member.bits()).collect();
-    for member in layouts.members(record) {
+    for member in layouts
+        .members(record)
+        .filter(|member| member.field.role.is_none() && member.field.known == Known::All)
+    {
         let is_private =
             member.field.is_private || hidden.iter().any(|bits| bits.contains(&member.bit_offset));
         let (field, offset, size) =

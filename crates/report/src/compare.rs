@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use padmap_analysis::compare::{Aspect, Comparison, Difference, RecordComparison};
-use padmap_model::{Endian, Member, Record, Unresolved};
+use padmap_model::{Endian, Known, Member, Record, Unresolved};
 use serde_json::{Value, json};
 
 use crate::json::write_value;
@@ -16,6 +16,10 @@ const WRAP: usize = 100;
 pub(crate) fn cell_text(cell: Option<Member>) -> String {
     match cell {
         None => ABSENT.to_owned(),
+        Some(Member { field, .. }) if field.known == Known::Nothing => "at ?".to_owned(),
+        Some(Member { bit_offset, field, .. }) if field.known == Known::Offset => {
+            format!("at {}", bit_offset / 8)
+        }
         Some(Member { bit_offset, field, .. }) if field.bitfield => {
             format!(
                 "at {}:{}, {} bit{}",
@@ -35,7 +39,7 @@ pub(crate) fn record_value(record: Option<&Record>, aspect: Aspect) -> String {
     match (record, aspect) {
         (None, _) => ABSENT.to_owned(),
         (Some(record), Aspect::Size) => record.size.to_string(),
-        (Some(record), Aspect::Alignment) => record.align.to_string(),
+        (Some(record), Aspect::Alignment) => crate::words::shown(record.align),
         (Some(_), _) => "present".to_owned(),
     }
 }
@@ -192,13 +196,13 @@ pub fn write_comparison_json(comparison: &Comparison, full: bool, out: &mut dyn 
         });
         let members =
             compared.members.iter().filter(|member| full || !member.differences.is_empty()).map(|member| {
-                let cells = |value: fn(Member) -> u64| {
-                    member.cells.iter().map(|cell| cell.map(value)).collect::<Vec<_>>()
+                let cells = |value: fn(Member) -> Option<u64>| {
+                    member.cells.iter().map(|cell| cell.and_then(value)).collect::<Vec<_>>()
                 };
                 json!({
                     "name": member.name,
-                    "bit_offsets": cells(|cell| cell.bit_offset),
-                    "bit_sizes": cells(|cell| cell.field.bit_size),
+                    "bit_offsets": cells(|cell| cell.known_offset()),
+                    "bit_sizes": cells(|cell| cell.field.known_size()),
                     "differences": differences(&member.differences),
                 })
             });
@@ -212,7 +216,7 @@ pub fn write_comparison_json(comparison: &Comparison, full: bool, out: &mut dyn 
         })
     };
     let document = json!({
-        "schema": 1,
+        "schema": crate::json::SCHEMA,
         "same": !comparison.differs() && unresolved(comparison).next().is_none(),
         "targets": comparison.layouts.iter().map(|layouts| json!({ "target": layouts.target, "endian": layouts.endian })).collect::<Value>(),
         "records": comparison.records.iter().map(record).collect::<Value>(),

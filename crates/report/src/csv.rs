@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use padmap_analysis::compare::Comparison;
-use padmap_model::Layouts;
+use padmap_model::{Known, Layouts};
 
 use crate::View;
 use crate::compare::{cell_text, record_value};
@@ -17,7 +17,12 @@ fn inert(cell: String) -> String {
     }
 }
 
-fn write_rows(
+/// Empty where the input does not settle it.
+fn cell(number: Option<u64>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
+}
+
+pub(crate) fn write_rows(
     heading: &[&str],
     rows: impl Iterator<Item = Vec<String>>,
     out: &mut dyn Write,
@@ -60,17 +65,18 @@ pub fn write_csv(all: &[Layouts], view: View, out: &mut dyn Write) -> io::Result
             name,
             record.kind.keyword().to_owned(),
             record.size.to_string(),
-            record.align.to_string(),
+            cell(record.align.map(u64::from)),
             file,
             line,
         ];
         crate::picture::segments(layouts, record, view.expand).into_iter().map(move |segment| {
             let type_name = segment.field().map_or("(padding)", |field| &field.type_name).to_owned();
+            let known = segment.field().map_or(Known::All, |field| field.known);
             let of_member = [
                 segment.label,
                 type_name,
-                segment.bits.start.to_string(),
-                (segment.bits.end - segment.bits.start).to_string(),
+                cell((known != Known::Nothing).then_some(segment.bits.start)),
+                cell((known == Known::All).then_some(segment.bits.end - segment.bits.start)),
             ];
             of_record.iter().cloned().chain(of_member).collect()
         })

@@ -4,7 +4,7 @@
 use padmap_model::{Explanation, Field, Gap, Layouts, Reason, Record, RecordKind, Rule, Source, Step};
 
 use crate::paint::printable;
-use crate::words::{Lang, position, say};
+use crate::words::{Lang, position, say, shown};
 
 /// The sentences about one field, or about the record as a whole.
 pub struct Section<'a> {
@@ -92,7 +92,7 @@ impl Teller<'_> {
             }
         }
         if self.field.is_none() {
-            let (size, align) = (self.record.size, self.record.align);
+            let (size, align) = (self.record.size, shown(self.record.align));
             sentences.push(say!(
                 self.lang,
                 "So sizeof is {size}, and its alignment {align}.",
@@ -129,7 +129,7 @@ impl Teller<'_> {
             _ if field.bitfield => {
                 say!(lang, "Its type's own alignment is {align}.", "其类型的自身对齐值是 {align}。")
             }
-            _ if field.is_array => {
+            _ if field.is_array() => {
                 say!(
                     lang,
                     "Its own alignment is {align}: an array aligns as its element, whatever its size.",

@@ -2,11 +2,13 @@
 
 use std::io::{self, BufWriter, Write};
 
-use padmap_model::{Layouts, Location, Naming, Reason, Record, RecordKind, Source, Step, Text, Unresolved};
+use padmap_model::{
+    Layouts, Location, Naming, Reason, Record, RecordKind, Role, Source, Step, Text, Unresolved,
+};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
-const SCHEMA: u32 = 1;
+pub(crate) const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct Document<'a, R> {
@@ -22,7 +24,7 @@ struct RecordJson<'a> {
     kind: RecordKind,
     aliases: &'a [Text],
     size: u64,
-    align: u32,
+    align: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     named_by: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,6 +33,8 @@ struct RecordJson<'a> {
     function: &'a Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: &'a Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
     fields: Fields<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     events: Option<Vec<EventJson<'a>>>,
@@ -62,8 +66,10 @@ struct FieldJson<'a> {
     name: &'a Option<Text>,
     #[serde(rename = "type")]
     type_name: &'a str,
-    bit_offset: u64,
-    bit_size: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<Role>,
+    bit_offset: Option<u64>,
+    bit_size: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     bitfield: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,8 +97,9 @@ impl Serialize for Fields<'_> {
             FieldJson {
                 name: &field.name,
                 type_name: &field.type_name,
-                bit_offset: base,
-                bit_size: field.bit_size,
+                role: field.role,
+                bit_offset: field.known_offset(self.base),
+                bit_size: field.known_size(),
                 bitfield: field.bitfield,
                 fields: opened.map(|(record, expand)| Fields { record, base, expand, ..*self }),
                 events: opened.and_then(|(record, _)| events(record)),
@@ -118,6 +125,7 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
         declares: &record.declares,
         function: &record.function,
         location: &record.location,
+        unit: record.unit.as_deref(),
         fields: Fields { layouts, record, base: 0, expand },
         events: events(record),
     });

@@ -1,25 +1,31 @@
 //! The model as text, pictures, pages and data. Nothing here computes a layout.
 
+mod address;
 mod asserts;
 mod compare;
 mod csv;
 mod diagnostics;
 mod explain;
+mod globals;
 mod html;
 mod json;
 mod map;
 mod paint;
+mod parts;
 mod picture;
 mod svg;
 mod targets;
 mod text;
 mod words;
 
+pub use address::{write_place_json, write_place_text, write_sections_json, write_sections_text};
 pub use asserts::{AssertsError, assertions};
 pub use compare::{write_comparison_json, write_comparison_text};
 pub use diagnostics::write_diagnostics;
+pub use globals::{write_globals_csv, write_globals_json, write_globals_text};
 pub use html::write_html;
 pub use json::write_json;
+pub use parts::{write_parts_json, write_parts_text};
 pub use svg::write_svg;
 pub use targets::{write_targets_json, write_targets_text};
 pub use text::write_text;

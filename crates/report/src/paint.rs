@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+pub use padmap_model::printable;
 use unicode_width::UnicodeWidthStr;
 
 use crate::words::Lang;
@@ -18,17 +19,6 @@ pub const FAULT: Style = AnsiColor::Red.on_default().bold();
 #[inline]
 pub fn width(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
-}
-
-/// `text` with its control characters spelled out.
-pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) })
-        .collect::<String>()
-        .into()
 }
 
 pub struct Canvas {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use padmap_model::{Endian, Field, Layouts, Record};
+use padmap_model::{Endian, Field, Known, Layouts, Record};
 
 use crate::words::{Lang, position, say};
 
@@ -34,8 +34,16 @@ impl<'a> Segment<'a> {
     /// `name: int, 4 bytes at offset 8`.
     pub fn summary(&self, lang: Lang) -> String {
         let (size, offset) = (lang.amount(self.bits.end - self.bits.start), position(self.bits.start));
-        match (self.field().map(|field| &field.type_name), &self.label) {
-            (Some(ty), name) => {
+        match (self.field().map(|field| (&field.type_name, field.known)), &self.label) {
+            (Some((ty, Known::Nothing)), name) => {
+                say!(lang, "{name}: {ty}, at a place that is not recorded", "{name}：{ty}，位置未记录")
+            }
+            (Some((ty, Known::Offset)), name) => say!(
+                lang,
+                "{name}: {ty}, at most {size} at offset {offset}",
+                "{name}：{ty}，至多 {size}，偏移 {offset}"
+            ),
+            (Some((ty, Known::All)), name) => {
                 say!(lang, "{name}: {ty}, {size} at offset {offset}", "{name}：{ty}，{size}，偏移 {offset}")
             }
             (None, _) => say!(lang, "padding: {size} at offset {offset}", "填充：{size}，偏移 {offset}"),

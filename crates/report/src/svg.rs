@@ -8,7 +8,7 @@ use padmap_model::{Layouts, Record};
 use crate::View;
 use crate::paint::{printable, width};
 use crate::picture::{Picture, Piece};
-use crate::words::{Lang, say};
+use crate::words::{Lang, say, shown};
 
 const FILLS: [&str; 6] = ["#cfe3ff", "#cdefd6", "#e6d8fb", "#c9edf0", "#fbd9e6", "#e3ebc2"];
 const MAP_WIDTH: u64 = 768;
@@ -76,7 +76,7 @@ impl Image {
         self.height += 20;
         self.titles.push(Label { x: MARGIN, y: self.height - 4, text: record.title() });
         let (size, align, padding, target) =
-            (record.size, record.align, lang.amount(layouts.padding_bits(record)), &layouts.target);
+            (record.size, shown(record.align), lang.amount(layouts.padding_bits(record)), &layouts.target);
         self.note(say!(
             lang,
             "size {size}, align {align}, {padding} of padding, on {target}",

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use padmap_model::{Field, Layouts, Record, Unresolved};
+use padmap_model::{Field, Known, Layouts, Record, Role, Unresolved};
 
 use crate::paint::{Canvas, FAINT, FAULT, TITLE, TYPE, WASTE, printable, width};
 use crate::picture::Picture;
@@ -146,9 +146,14 @@ impl<'a> Rows<'_, 'a> {
                 continue;
             };
             self.rows.push(Row { content: Content::Open(field), bits: bits.clone(), indent });
-            match field.name {
-                Some(_) => self.record(inner, self.layouts.padding(inner), start, indent + 2, expand),
-                None => self.fields(inner, gaps, start, indent + 2, expand),
+            if field.is_transparent() {
+                self.fields(inner, gaps, start, indent + 2, expand);
+            } else {
+                // A base may end early, where the derived class uses its tail.
+                let covered = self.layouts.members(inner).map(|member| member.bits()).collect();
+                let mut inside = padmap_model::gaps(covered, field.bit_size);
+                inside.retain(|gap| gap.end <= field.bit_size);
+                self.record(inner, inside, start, indent + 2, expand);
             }
             self.rows.push(Row { content: Content::Close(field), bits: start..start, indent });
         }
@@ -189,14 +194,16 @@ fn title(canvas: &mut Canvas, record: &Record, lang: Lang) {
     if let Some(first) = aliases.next() {
         aliases.fold(canvas.put(" (").put(first), |canvas, alias| canvas.put(", ").put(alias)).put(")");
     }
-    canvas
-        .put(lang.pick("  size ", "  大小 "))
-        .number(record.size)
-        .put(lang.pick(", align ", "，对齐 "))
-        .number(record.align.into());
+    canvas.put(lang.pick("  size ", "  大小 ")).number(record.size);
+    if let Some(align) = record.align {
+        canvas.put(lang.pick(", align ", "，对齐 ")).number(align.into());
+    }
     canvas.styled(FAINT, |canvas| {
         if let Some(location) = &record.location {
             canvas.put("  ").put(&printable(&location.file)).put(":").number(location.line.into());
+        }
+        if let Some(unit) = &record.unit {
+            canvas.put(lang.pick("  from ", "  来自 ")).put(unit);
         }
         match &record.function {
             Some(function) => canvas.put(" in ").put(function).put("()"),
@@ -280,28 +287,49 @@ fn cache_line(canvas: &mut Canvas, line: u64, line_bits: u64, row_start: u64, la
 
 fn numbers<'c>(canvas: &'c mut Canvas, row: &Row, columns: &Columns) -> &'c mut Canvas {
     let (offset, (size, unit)) = (row.bits.start / 8, row.size(columns.lang));
-    canvas.spaces(2 + columns.offset - digits(offset)).number(offset);
+    let known = if let Content::Member(field) = row.content { field.known } else { Known::All };
+    match known {
+        Known::Nothing => canvas.right("?", 2 + columns.offset),
+        _ => canvas.spaces(2 + columns.offset - digits(offset)).number(offset),
+    };
     match (row.is_in_bits(), columns.has_bits) {
         (true, _) => canvas.put(":").number(row.bits.start % 8),
         (false, true) => canvas.spaces(2),
         (false, false) => canvas,
     };
-    canvas.spaces(2 + columns.size - digits(size) - width(unit)).number(size).put(unit).spaces(2 + row.indent)
+    match known {
+        Known::All => canvas.spaces(2 + columns.size - digits(size) - width(unit)).number(size).put(unit),
+        _ => canvas.right("?", 2 + columns.size),
+    }
+    .spaces(2 + row.indent)
 }
 
 fn member<'c>(canvas: &'c mut Canvas, field: &Field, row: &Row, columns: &Columns) -> &'c mut Canvas {
     canvas.styled(TYPE, |canvas| canvas.put(&field.type_name));
     canvas.spaces(2 + columns.type_name.saturating_sub(row.indent + width(&field.type_name)));
-    canvas.put(field.name.as_deref().unwrap_or(columns.lang.pick("(unnamed)", "(无名)")));
+    let lang = columns.lang;
+    canvas.put(match field.role {
+        Some(Role::Base) => lang.pick("(base)", "(基类)"),
+        Some(Role::VirtualBase) => lang.pick("(virtual base)", "(虚基类)"),
+        _ => field.name.as_deref().unwrap_or(lang.pick("(unnamed)", "(无名)")),
+    });
+    let doubt = match field.known {
+        Known::All => None,
+        Known::Offset => Some(lang.pick("  (its size is not recorded)", "  (大小未记录)")),
+        Known::Nothing => Some(lang.pick("  (placed at run time)", "  (位置在运行时确定)")),
+    };
+    if let Some(doubt) = doubt {
+        return canvas.styled(FAINT, |canvas| canvas.put(doubt));
+    }
     match field.bit_size {
         _ if !field.bitfield => canvas,
         0 => canvas,
         1 => canvas.styled(FAINT, |canvas| {
-            canvas.put(columns.lang.pick("  (bit ", "  (位 ")).number(row.bits.start).put(")")
+            canvas.put(lang.pick("  (bit ", "  (位 ")).number(row.bits.start).put(")")
         }),
         _ => canvas.styled(FAINT, |canvas| {
             canvas
-                .put(columns.lang.pick("  (bits ", "  (位 "))
+                .put(lang.pick("  (bits ", "  (位 "))
                 .number(row.bits.start)
                 .put("-")
                 .number(row.bits.end - 1)

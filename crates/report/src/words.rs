@@ -24,6 +24,11 @@ pub(crate) fn position(bit: u64) -> String {
     if bit.is_multiple_of(8) { (bit / 8).to_string() } else { format!("{}:{}", bit / 8, bit % 8) }
 }
 
+/// A number, or `?` where the input does not settle it.
+pub(crate) fn shown(number: Option<impl ToString>) -> String {
+    number.map_or_else(|| "?".to_owned(), |number| number.to_string())
+}
+
 impl Lang {
     pub(crate) fn bit_order_note(self) -> &'static str {
         self.pick("In each byte the most significant bit is on the left.", "每个字节的最高位在左。")

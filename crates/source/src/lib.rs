@@ -2,7 +2,6 @@
 //!
 //! It does no I/O; files arrive through [`Files`]. It holds no layout rule; those are in `padmap-abi`.
 
-mod files;
 mod integer;
 mod literal;
 mod nesting;
@@ -16,9 +15,8 @@ mod toolchain;
 use std::path::PathBuf;
 use std::sync::{Arc, Once};
 
-use padmap_model::{Diagnostic, Layouts};
+use padmap_model::{Diagnostic, Files, Layouts};
 
-pub use crate::files::{Files, MAX_FILE_SIZE};
 use crate::parse::Parser;
 pub use crate::parse::{Request, Selection};
 use crate::preprocess::{Found, Header, Library, Preprocessor, Storage};

@@ -15,7 +15,7 @@ use padmap_model::Endian;
 use padmap_model::near_names;
 pub use table::{Libc, Platform, platforms};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compiler {
     Gcc,
     Clang,

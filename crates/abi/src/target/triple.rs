@@ -86,6 +86,11 @@ impl Platform {
         self.cpu() == "arm" || self.cpu().starts_with("thumb")
     }
 
+    /// Its CPU, with all of 32-bit Arm as one.
+    pub fn family(&self) -> &'static str {
+        if self.is_arm32() { "arm" } else { self.cpu() }
+    }
+
     /// Its triple, and its shorter GNU name if that means it too.
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         [self.triple].into_iter().chain(Some(self.gnu_name).filter(|name| key(name) == key(self.triple)))

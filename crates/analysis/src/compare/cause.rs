@@ -284,7 +284,8 @@ pub fn of_record(columns: &[Column], members: &[MemberComparison], roots: &Roots
         add(Aspect::Presence, format!("the source does not define it on {}", lacking.join(", ")));
     }
 
-    let aligns = values(columns, &records, |_, record| record.align);
+    let aligns: Vec<_> = records.iter().map(|record| record.and_then(|record| record.align)).collect();
+    let aligns = values(columns, &aligns, |_, align| align);
     if values(columns, &records, |_, record| record.size).differ() {
         let tail = |_: &Column, record: &Record| {
             let moved = reasons(record, None).iter().rev().find_map(|reason| match reason.event.step {
@@ -306,7 +307,9 @@ pub fn of_record(columns: &[Column], members: &[MemberComparison], roots: &Roots
             values(columns, &records, tail),
             values(columns, &records, |column, record| record.size * 8 - end(column, record)),
         );
-        let by_tail = (by_members.is_none() || aligns.differ() && added.differ()).then(|| tails.told());
+        let is_explained = records.iter().flatten().all(|record| record.explanation.is_some());
+        let by_tail = (by_members.is_none() || aligns.differ() && added.differ())
+            .then(|| if is_explained { tails.told() } else { "its tail padding differs".to_owned() });
         add(Aspect::Size, both(by_members, by_tail).unwrap_or_default());
     }
     if aligns.differ() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use padmap::{Input, Options, Target};
+use padmap::{Address, Input, Options, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -11,6 +11,9 @@ Examples:
   padmap packet.h -t avr-none --map --explain  on a microcontroller, with a picture and the reasons
   padmap compare packet.h -t arm-none-eabi -t x86_64-linux-gnu
   padmap a.c --type 'cfg_*' -- -Iinc -DNDEBUG  some records, with a compiler's flags
+  padmap vmlinux --type task_struct            what the compiler did, from debug info
+  padmap globals firmware.elf                  where the linker put each variable
+  padmap addr app.exe --va 0x424D8C            the RVA, file offset and variable of an address
   padmap eval 'sizeof(long double)' -t i686-pc-windows-gnu
 
 Exit status: 0 all is well; 1 a difference; 2 an error, or a record that the input does not settle.";
@@ -35,13 +38,17 @@ pub enum Command {
     Asserts(Asserts),
     /// Evaluate a C constant expression on a target
     Eval(Eval),
+    /// List a binary's variables, the gaps between them and the cache lines that they share
+    Globals(Globals),
+    /// Convert between virtual address, RVA and file offset; with none, list the sections
+    Addr(Addr),
     /// List the known targets and their sizes
     Targets(Targets),
 }
 
 #[derive(Args)]
 pub struct Show {
-    /// Source files, or - for standard input
+    /// Source files or binaries, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -62,11 +69,14 @@ pub struct Show {
     /// Put the largest or the most padded records first
     #[arg(long, value_name = "BY")]
     pub sort: Option<Sort>,
+    /// Only say which member of the --type is at this byte
+    #[arg(long, value_name = "N", value_parser = number, requires = "types", conflicts_with_all = ["explain", "map"])]
+    pub offset: Option<u64>,
 }
 
 #[derive(Args)]
 pub struct Compare {
-    /// Source files, or - for standard input
+    /// Source files or binaries, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -81,7 +91,7 @@ pub struct Compare {
 
 #[derive(Args)]
 pub struct Asserts {
-    /// Source files, or - for standard input
+    /// Source files or binaries, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -97,6 +107,57 @@ pub struct Eval {
     pub input: Option<PathBuf>,
     #[command(flatten)]
     pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Globals {
+    #[command(flatten)]
+    pub binary: Binary,
+}
+
+#[derive(Args)]
+pub struct Addr {
+    #[command(flatten)]
+    pub binary: Binary,
+    /// A virtual address: 4345228, 0x424D8C or 424D8Ch
+    #[arg(long, value_name = "N", value_parser = number, group = "address")]
+    va: Option<u64>,
+    /// An address counted from the image's base
+    #[arg(long, value_name = "N", value_parser = number, group = "address")]
+    rva: Option<u64>,
+    /// An offset in the file
+    #[arg(long, value_name = "N", value_parser = number, group = "address")]
+    offset: Option<u64>,
+    /// Where the image was loaded, if not where its headers say
+    #[arg(long, value_name = "N", value_parser = number)]
+    pub base: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Binary {
+    /// An ELF, PE or Mach-O file
+    #[arg(value_name = "BINARY")]
+    pub path: PathBuf,
+    /// Which part of a fat Mach-O file to read
+    #[arg(short, long, value_name = "TRIPLE")]
+    target: Option<Target>,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    #[command(flatten)]
+    debug_info: DebugInfo,
+}
+
+#[derive(Args)]
+struct DebugInfo {
+    /// Also look in DIR for a binary's debug files, .dwo files or PDB; may repeat
+    #[arg(long, value_name = "DIR")]
+    debug_dir: Vec<PathBuf>,
+    /// Read a binary's BTF, even if it has DWARF
+    #[arg(long)]
+    btf: bool,
+    /// The kernel, or its BTF, that a module's BTF builds on [default: a vmlinux beside it]
+    #[arg(long, value_name = "FILE")]
+    btf_base: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -136,6 +197,8 @@ pub struct Shared {
     /// A compiler's flags: -isystem, -include, --sysroot, -std=, -m32, -fshort-enums, /Zp4...
     #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<String>,
+    #[command(flatten)]
+    debug_info: DebugInfo,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -163,6 +226,38 @@ pub enum Sort {
 
 fn targets_named(name: &str) -> Result<Vec<Target>, padmap::TargetError> {
     if name == "all" { Ok(Target::all().collect()) } else { Ok(vec![name.parse()?]) }
+}
+
+/// Decimal, `0x1F` or `1Fh`. Debuggers group the digits with `_` or a backtick.
+fn number(text: &str) -> Result<u64, String> {
+    let plain = text.trim().replace(['_', '`'], "").to_ascii_lowercase();
+    let (digits, radix) =
+        plain.strip_prefix("0x").or(plain.strip_suffix('h')).map_or((&*plain, 10), |digits| (digits, 16));
+    u64::from_str_radix(digits, radix).map_err(|error| match u64::from_str_radix(digits, 16) {
+        Ok(_) if radix == 10 => format!("if it is hexadecimal, write 0x{}", text.trim()),
+        _ => format!("{error}; write a number as 31, 0x1F or 1Fh"),
+    })
+}
+
+impl From<DebugInfo> for padmap::DebugInfo {
+    fn from(given: DebugInfo) -> Self {
+        Self { folders: given.debug_dir, prefers_btf: given.btf, btf_base: given.btf_base }
+    }
+}
+
+impl Addr {
+    pub fn address(&self) -> Option<Address> {
+        self.va.map(Address::Virtual).or(self.rva.map(Address::Relative)).or(self.offset.map(Address::Offset))
+    }
+}
+
+impl Binary {
+    pub fn into_parts(self) -> (Input, Options) {
+        (
+            input(self.path),
+            Options { target: self.target, debug_info: self.debug_info.into(), ..Options::default() },
+        )
+    }
 }
 
 impl Shared {
@@ -209,7 +304,8 @@ impl Shared {
             flags,
             types: self.types,
             all: self.all,
-            explain: false,
+            debug_info: self.debug_info.into(),
+            ..Options::default()
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Runs each command. Results go to standard output, and all else to standard error.
 
 mod arguments;
+mod image;
+mod progress;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -59,6 +61,8 @@ pub fn run() -> Result<Outcome, Failure> {
         Command::Compare(arguments) => compare(arguments, matches),
         Command::Asserts(arguments) => asserts(arguments, matches),
         Command::Eval(arguments) => eval(arguments, matches),
+        Command::Globals(arguments) => image::globals(arguments),
+        Command::Addr(arguments) => image::addr(arguments),
         Command::Targets(arguments) => targets(arguments),
     }
 }
@@ -87,11 +91,10 @@ fn lay_out(
     options: &Options,
 ) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Failure> {
     let inputs = inputs.iter().cloned().map(input).collect();
-    if targets.len() > 1 {
-        return Ok(padmap::show_each(inputs, targets, options)?);
-    }
-    let report = padmap::show(inputs, options)?;
-    Ok((vec![report.layouts], report.diagnostics))
+    Ok(progress::watching(&options.progress, || match targets {
+        [] | [_] => padmap::show(inputs, options).map(|report| (vec![report.layouts], report.diagnostics)),
+        _ => padmap::show_each(inputs, targets, options),
+    })?)
 }
 
 fn page_title(inputs: &[PathBuf]) -> String {
@@ -106,7 +109,15 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
     }
     let options =
         Options { explain: arguments.explain || format == Format::Html, ..arguments.shared.options(matches) };
-    let (mut all, diagnostics) = lay_out(&arguments.inputs, &targets, &options)?;
+    let (mut all, mut diagnostics) = lay_out(&arguments.inputs, &targets, &options)?;
+    if let Some(offset) = arguments.offset {
+        return show_offset(&all, offset, format, diagnostics);
+    }
+    if arguments.explain && all.iter().flat_map(Layouts::records).any(|record| record.explanation.is_none()) {
+        diagnostics.push(Diagnostic::warning(
+            "a binary records where members lie, but not why; --explain needs the source",
+        ));
+    }
     let expand = arguments.expand.unwrap_or(0);
     for layouts in &mut all {
         match arguments.sort {
@@ -141,6 +152,30 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
     })?;
     // The process is about to end, which frees it all at once.
     std::mem::forget(all);
+    Ok(outcome)
+}
+
+fn show_offset(
+    all: &[Layouts],
+    offset: u64,
+    format: Format,
+    mut diagnostics: Vec<Diagnostic>,
+) -> Result<Outcome, Failure> {
+    let format = format.allowed(&[Format::Text, Format::Json])?;
+    let greatest = all.iter().flat_map(Layouts::records).max_by_key(|record| record.size);
+    if let Some(record) = greatest.filter(|record| offset >= record.size) {
+        diagnostics.push(Diagnostic::error(format!(
+            "byte {offset} is outside {}, whose size is {}",
+            record.title(),
+            record.size
+        )));
+        return Ok(complain(&diagnostics));
+    }
+    let outcome = complain(&diagnostics);
+    print(|color, out| match format {
+        Format::Json => report::write_parts_json(&all[0], offset, out),
+        _ => all.iter().try_for_each(|layouts| report::write_parts_text(layouts, offset, color, out)),
+    })?;
     Ok(outcome)
 }
 

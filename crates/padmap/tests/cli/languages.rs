@@ -56,7 +56,7 @@ fn teaching_programs_work_on_every_target() {
         let report = padmap::show(vec![Input::text(name, source)], &options).unwrap();
         assert_eq!(report.diagnostics, [], "{name} on {target}");
         let local = report.layouts.record("local").unwrap();
-        assert_eq!(local.size, 2 + u64::from(local.align), "{name} on {target}");
+        assert_eq!(local.size, 2 + u64::from(local.align.unwrap()), "{name} on {target}");
     }
 }
 

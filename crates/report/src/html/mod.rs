@@ -60,7 +60,7 @@ struct RecordData {
     title: String,
     place: usize,
     size: u64,
-    align: u32,
+    align: Option<u32>,
     padding: u64,
     bits: bool,
     /// Label, type, summary, first bit, bits, the held record or -1, and then the sentences.

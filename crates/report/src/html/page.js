@@ -1,7 +1,7 @@
 // Draws the page from the data that `html/mod.rs` writes. Every text goes in as a text node, never as markup.
 
 /**
- * @typedef {{title: string, place: number, size: number, align: number, padding: number, bits: boolean,
+ * @typedef {{title: string, place: number, size: number, align: number | null, padding: number, bits: boolean,
  *   segments: number[][], rows: number[][], whole: number[]}} RecordData
  * @typedef {{name: string, word: number, line: number, records: RecordData[]}} Target
  * @typedef {{search: string, columns: [number[], string, number | null][], differences: number[][]}} Entry
@@ -190,7 +190,7 @@ function drawRecord(target, record) {
   /** @type {(name: string, value: string, kind?: string) => HTMLElement} */
   const stat = (name, value, kind = "") => make("div", "", make("dt", "", name), make("dd", kind, value));
   const share = record.padding ? ` (${Math.round((100 * record.padding) / (8 * record.size))}%)` : "";
-  const stats = make("dl", "stats", stat(say("size", "大小"), String(record.size)), stat(say("alignment", "对齐"), String(record.align)));
+  const stats = make("dl", "stats", stat(say("size", "大小"), String(record.size)), stat(say("alignment", "对齐"), String(record.align ?? say("not recorded", "未记录"))));
   stats.append(stat(say("padding", "填充"), amount(record.padding) + share, record.padding ? "wasted" : ""));
   if (target.line) stats.append(stat(say("cache lines", "缓存行"), String(Math.ceil(record.size / target.line))));
   stats.onmouseenter = () => explain(record.title, record.whole);

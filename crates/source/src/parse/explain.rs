@@ -20,7 +20,7 @@ impl Parser<'_> {
         let members = &self.types.members[record.fields.clone()];
         let own =
             padmap_abi::place(self.target, &record.spec, members, &mut Vec::new(), Some(&mut events)).ok()?;
-        let (from, to) = (self.target.align_of(own), listed.align);
+        let (from, to) = (self.target.align_of(own), listed.align?);
         let realigned = (from != to).then_some(Step::Adjust { from, to, rule: Rule::Typedef });
         let padded =
             Step::Advance { from_bit: own.size * 8, to_bit: listed.size * 8, gap: Gap::Tail { align: to } };

@@ -1,7 +1,7 @@
 //! From the parser's tables to the model: the records that were asked for, and all that they hold.
 
 use padmap_abi::TypeLayout;
-use padmap_model::{self as model, Layouts, Naming, Text, Unresolved};
+use padmap_model::{self as model, Known, Layouts, Naming, Text, Unresolved};
 
 use super::Parser;
 use super::types::{NoLayout, RecordId, Shape, Type, Use, User};
@@ -218,9 +218,10 @@ impl Parser<'_> {
             cpp_spelling,
             function: self.optional_text(record.function),
             size: layout.size,
-            align: self.target.align_of(layout),
+            align: Some(self.target.align_of(layout)),
             fields: Vec::new(),
             location: Some(self.source.sources.location(record.at)),
+            unit: None,
             explanation: None,
         });
         model::RecordId(export.sources.len() as u32 - 1)
@@ -276,7 +277,9 @@ impl Parser<'_> {
                 bit_size: member.bit_size(),
                 bitfield: member.width.is_some(),
                 is_private: field.is_private,
-                is_array: matches!(field.ty.shape, Shape::Array(_)),
+                known: Known::All,
+                role: None,
+                dimensions: self.types.dimensions(field.ty).collect(),
                 record: if let Shape::Record(held) = element.shape {
                     self.place_of(held, export)
                 } else {

@@ -348,6 +348,15 @@ impl Types {
         }
     }
 
+    /// An array's lengths, the outermost first; zero where there is none.
+    pub fn dimensions(&self, mut ty: Type) -> impl Iterator<Item = u64> {
+        std::iter::from_fn(move || {
+            let Shape::Array(id) = ty.shape else { return None };
+            ty = self[id].element;
+            Some(if let Length::Known(length) = self[id].length { length } else { 0 })
+        })
+    }
+
     pub fn parameters_of(&self, function: FunctionId) -> &[Field] {
         match &self[function].parameters {
             Parameters::Listed { range, .. } => &self.parameters[range.start as usize..range.end as usize],

@@ -12,8 +12,8 @@ use foldhash::HashMap;
 
 use super::header::{DirectiveKind, Header, written_header_name};
 use super::source_map::Origin;
-use crate::Files;
 use crate::toolchain::{Directory, Toolchain};
+use padmap_model::Files;
 
 /// A header, and where the search found it.
 #[derive(Clone)]

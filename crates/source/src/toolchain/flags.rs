@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use padmap_abi::{Compiler, Libc, Target};
 
 use super::{Dialect, Host, Language, ToolchainError};
-use crate::Files;
+use padmap_model::Files;
 
 const MAX_RESPONSE_FILE_DEPTH: u32 = 8;
 

@@ -14,7 +14,7 @@ use padmap_abi::{AbiFlagError, Compiler, Target, TargetError};
 use self::flags::Flags;
 pub use self::recorded::Query;
 pub use self::search::{Directory, SearchPath};
-use crate::Files;
+use padmap_model::Files;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ToolchainError {

@@ -7,8 +7,8 @@ use padmap_abi::{Libc, Target};
 use super::built_in::BuiltIn;
 use super::flags::Flags;
 use super::{Dialect, Host};
-use crate::Files;
 use crate::preprocess::Origin;
+use padmap_model::Files;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Directory {

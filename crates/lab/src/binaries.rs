@@ -1,0 +1,163 @@
+//! Has real tools build binaries, and holds what padmap reads in them against the compiler's own numbers.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use padmap::{Input, Layouts, Options, Record};
+use tempfile::TempDir;
+
+use crate::check::{self, Scope};
+use crate::compiler::RealCompiler;
+use crate::{probe, random};
+
+/// A folder in which a shell script has made something.
+pub struct Build(TempDir);
+
+impl Build {
+    /// Writes `files`, and runs `script` among them with `compiler` as `$CC`.
+    pub fn new(files: &[(&str, &str)], compiler: &str, script: &str) -> Result<Self> {
+        let build = Self(tempfile::tempdir()?);
+        for (name, text) in files {
+            std::fs::write(build.path(name), text)?;
+        }
+        build.run(compiler, script)?;
+        Ok(build)
+    }
+
+    /// Returns what `script` prints.
+    pub fn run(&self, compiler: &str, script: &str) -> Result<String> {
+        let done = Command::new("sh")
+            .args(["-ec", script])
+            .env("CC", compiler)
+            .current_dir(self.0.path())
+            .output()?;
+        let complaint: String = String::from_utf8_lossy(&done.stderr).chars().take(1000).collect();
+        ensure!(
+            done.status.success(),
+            "this fails with {compiler}; .ci/run lists the packages:\n{script}\n{complaint}"
+        );
+        Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn input(&self, name: &str) -> Input {
+        Input::File(self.path(name))
+    }
+
+    /// The records of the file `name`, which must come with no error.
+    pub fn layouts(&self, name: &str) -> Result<Layouts> {
+        layouts(&self.path(name), &Options::default())
+    }
+}
+
+pub fn layouts(path: &Path, options: &Options) -> Result<Layouts> {
+    let report = padmap::show(vec![Input::File(path.to_owned())], options)?;
+    ensure!(!report.has_errors(), "padmap refuses: {}", report.diagnostics[0]);
+    Ok(report.layouts)
+}
+
+/// Random records, a variable of each so that every format describes it, and what the compiler says of them.
+pub struct Sample {
+    compiler: RealCompiler,
+    source: String,
+    from_source: Layouts,
+    measured: Vec<String>,
+}
+
+/// How many numbers were read, and how many of those the binary does not record.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub records: usize,
+    pub unknown_aligns: usize,
+    pub members: usize,
+    pub unknown_sizes: usize,
+}
+
+impl Sample {
+    /// `leaves_out` are the words of types that the format in hand cannot describe.
+    pub fn new(compiler: RealCompiler, seed: u64, count: usize, leaves_out: &[&str]) -> Result<Self> {
+        let mut source = random::records_without(compiler.target, &[], seed, count, leaves_out);
+        let from_source = check::layouts(compiler.target, &[], source.as_bytes(), Scope::Own)?;
+        let measured = probe::measured(&compiler, &[], source.as_bytes(), &from_source)?;
+        check::same_lines(compiler.target, &probe::computed(&from_source), &measured)?;
+        for (index, (name, record)) in probe::nameable(&from_source).enumerate() {
+            if record.name.is_some() {
+                writeln!(source, "static __attribute__((used)) {name} variable{index};")?;
+            }
+        }
+        Ok(Self { compiler, source, from_source, measured })
+    }
+
+    /// Runs `script`, which makes the file `out` of `a.c` and `b.c`. Both have all the records.
+    pub fn check(&self, script: &str) -> Result<Tally> {
+        let (a, b) = (
+            format!("{}int main(void) {{ return 0; }}\n", self.source),
+            format!("{}int other;\n", self.source),
+        );
+        let build =
+            Build::new(&[("a.c", &a), ("b.c", &b)], &(self.compiler.command.join(" ") + " -w"), script)?;
+        let read = || self.compare(&build.layouts("out")?);
+        read().with_context(|| format!("{} with `{script}`", self.compiler.target))
+    }
+
+    fn compare(&self, binary: &Layouts) -> Result<Tally> {
+        let (source, mut tally) = (&self.from_source, Tally::default());
+        let mut by_name: HashMap<&str, Vec<&Record>> = HashMap::new();
+        for record in binary.records() {
+            let names: std::collections::HashSet<_> = record.names().collect();
+            names.into_iter().for_each(|name| by_name.entry(name).or_default().push(record));
+        }
+        // A record with no name is found through the member that has it.
+        let mut twins: HashMap<*const Record, &Record> = HashMap::new();
+        let mut waiting = Vec::new();
+        for (name, record) in source.records().filter_map(|record| Some((record.name.as_deref()?, record))) {
+            match by_name.get(name).map(Vec::as_slice) {
+                Some(&[twin]) => waiting.push((record, twin)),
+                other => anyhow::bail!("{name} is listed {} times", other.map_or(0, <[_]>::len)),
+            }
+        }
+        while let Some((record, twin)) = waiting.pop() {
+            twins.insert(record, twin);
+            let pairs = source.members(record).zip(binary.members(twin));
+            let held = pairs
+                .filter_map(|(own, other)| Some((&source[own.field.record?], &binary[other.field.record?])));
+            waiting.extend(held.filter(|(own, _)| own.name.is_none()));
+        }
+
+        // What the binary does not record is taken from the source, which agrees with the compiler.
+        let mut lines = Vec::new();
+        for (name, record) in probe::nameable(source) {
+            let twin =
+                twins.get(&std::ptr::from_ref(record)).with_context(|| format!("{name} is missing"))?;
+            let own_sizes =
+                source.members(record).map(|member| member.field.bit_size).chain(std::iter::repeat(0));
+            let members = binary.members(twin).zip(own_sizes).map(|(member, own_size)| {
+                tally.members += 1;
+                tally.unknown_sizes += usize::from(member.field.known_size().is_none());
+                let name = member.field.name.clone().unwrap_or_default();
+                (
+                    name,
+                    member.known_offset().unwrap_or(u64::MAX),
+                    member.field.known_size().unwrap_or(own_size),
+                )
+            });
+            lines.push(probe::line(
+                name,
+                twin.size,
+                twin.align.or(record.align).map_or(0, u64::from),
+                members,
+            ));
+            tally.records += 1;
+            tally.unknown_aligns += usize::from(twin.align.is_none());
+        }
+        check::same_lines(self.compiler.target, &lines, &self.measured)?;
+        ensure!(tally.unknown_sizes * 50 <= tally.members, "too many sizes are unknown: {tally:?}");
+        Ok(tally)
+    }
+}
