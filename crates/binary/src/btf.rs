@@ -16,6 +16,8 @@ use crate::{Context, Error};
 
 type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
 
+/// GCC writes this for a type that BTF has no word for.
+const UNKNOWN: u32 = 0;
 const INT: u32 = 1;
 const PTR: u32 = 2;
 const ARRAY: u32 = 3;
@@ -104,7 +106,7 @@ impl<'a> Blob<'a> {
                 (ARRAY, _) => (12, 0),
                 (STRUCT | UNION | DATASEC | ENUM64, _) => (0, 12),
                 (ENUM | FUNC_PROTO, _) => (0, 8),
-                (PTR | FWD..=FUNC | FLOAT | TYPE_TAG, _) => (0, 0),
+                (UNKNOWN | PTR | FWD..=FUNC | FLOAT | TYPE_TAG, _) => (0, 0),
                 (_, Some(&[once, each, ..])) => (once.into(), each.into()),
                 _ => {
                     return Err(Error::Unsupported(

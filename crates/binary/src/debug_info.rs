@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use object::{BinaryFormat, File, Object};
+use object::{BinaryFormat, File, Object, ObjectSection};
 use padmap_model::{Diagnostic, Layouts};
 use rayon::prelude::*;
 
@@ -99,6 +99,17 @@ fn read(found: &Found, prefers_btf: bool, context: Context) -> Result<Option<u32
         return read_btf(btf.ok_or(Error::Unsupported("it has no BTF; leave out --btf"))?);
     }
 
+    // It is what `-g` means to GCC for AVR before version 12.
+    let stabs = file.section_by_name(".stabstr").and_then(|section| section.data().ok()).unwrap_or_default();
+    let has_stabs_records =
+        stabs.split(|&byte| byte == b'=').any(|ty| matches!(ty, [b's' | b'u', b'0'..=b'9', ..]));
+    if has_stabs_records && !matches!(context.catalog.wish, Wish::Variables) {
+        let error = Error::Unsupported(
+            "some of its types are in STABS, which padmap does not read; build it with -gdwarf-2",
+        );
+        context.catalog.report([context.member, 0, 0], error.diagnostic(path));
+    }
+
     // A program may have both: its own types in a PDB, and its C library's as DWARF.
     let has_codeview = read_codeview(&file, path, context);
     let has_dwarf = match dwarf::is_in(&file) {
@@ -121,7 +132,7 @@ fn read(found: &Found, prefers_btf: bool, context: Context) -> Result<Option<u32
             Ok(None)
         }
         (Err(error), ..) | (_, Err(error), _) => Err(error),
-        (Ok(false), Ok(false), _) => Err(Error::NoDebugInfo(match file.format() {
+        (Ok(false), Ok(false), _) if !has_stabs_records => Err(Error::NoDebugInfo(match file.format() {
             BinaryFormat::MachO if !file.object_map().objects().is_empty() => {
                 "that is still in its object files: run dsymutil on it, or give those"
             }

@@ -65,6 +65,8 @@ pub fn layouts(path: &Path, options: &Options) -> Result<Layouts> {
 /// Random records, a variable of each so that every format describes it, and what the compiler says of them.
 pub struct Sample {
     compiler: RealCompiler,
+    /// Whether the format has no word for `_Atomic`, for a vector or for a typedef's alignment.
+    is_lossy: bool,
     source: String,
     from_source: Layouts,
     measured: Vec<String>,
@@ -74,15 +76,23 @@ pub struct Sample {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     pub records: usize,
-    pub unknown_aligns: usize,
     pub members: usize,
     pub unknown_sizes: usize,
 }
 
+/// Clang rounds the sizes of atomics and vectors up, which a lossy format cannot show. BTF has no complex numbers.
+fn without_lost_types(source: &str) -> String {
+    let source = source.replace("_Atomic(", "__typeof__(").replace("_Atomic ", "").replace("_Complex ", "");
+    let odd_vectors = [3, 5, 6, 7].map(|count| format!("ext_vector_type({count})"));
+    odd_vectors.iter().fold(source, |source, odd| source.replace(odd, "ext_vector_type(4)"))
+}
+
 impl Sample {
-    /// `leaves_out` are the words of types that the format in hand cannot describe.
-    pub fn new(compiler: RealCompiler, seed: u64, count: usize, leaves_out: &[&str]) -> Result<Self> {
-        let mut source = random::records_without(compiler.target, &[], seed, count, leaves_out);
+    pub fn new(compiler: RealCompiler, seed: u64, count: usize, is_lossy: bool) -> Result<Self> {
+        let mut source = random::records(compiler.target, &[], seed, count);
+        if is_lossy {
+            source = without_lost_types(&source);
+        }
         let from_source = check::layouts(compiler.target, &[], source.as_bytes(), Scope::Own)?;
         let measured = probe::measured(&compiler, &[], source.as_bytes(), &from_source)?;
         check::same_lines(compiler.target, &probe::computed(&from_source), &measured)?;
@@ -91,7 +101,7 @@ impl Sample {
                 writeln!(source, "static __attribute__((used)) {name} variable{index};")?;
             }
         }
-        Ok(Self { compiler, source, from_source, measured })
+        Ok(Self { compiler, is_lossy, source, from_source, measured })
     }
 
     /// Runs `script`, which makes the file `out` of `a.c` and `b.c`. Both have all the records.
@@ -147,17 +157,17 @@ impl Sample {
                     member.field.known_size().unwrap_or(own_size),
                 )
             });
-            lines.push(probe::line(
-                name,
-                twin.size,
-                twin.align.or(record.align).map_or(0, u64::from),
-                members,
-            ));
+            // Where a typedef's alignment is not recorded, it is only another name for its record.
+            let align = twin.align.filter(|_| twin.name == record.name || !self.is_lossy);
+            lines.push(probe::line(name, twin.size, align.or(record.align).map_or(0, u64::from), members));
             tally.records += 1;
-            tally.unknown_aligns += usize::from(twin.align.is_none());
         }
         check::same_lines(self.compiler.target, &lines, &self.measured)?;
-        ensure!(tally.unknown_sizes * 50 <= tally.members, "too many sizes are unknown: {tally:?}");
+        // BTF and CodeView also lack some arithmetic types, such as `_BitInt`.
+        ensure!(
+            tally.unknown_sizes * if self.is_lossy { 20 } else { 50 } <= tally.members,
+            "too many sizes are unknown: {tally:?}"
+        );
         Ok(tally)
     }
 }

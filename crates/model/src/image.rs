@@ -58,8 +58,8 @@ pub struct Mapping {
     pub size: u64,
     pub offset: u64,
     pub file_size: u64,
-    /// What its address is a multiple of.
-    pub align: u64,
+    /// What its address is a multiple of; Mach-O does not say.
+    pub align: Option<u64>,
     /// The offset as the header gives it, where the loader rounds that down.
     pub rounded_from: Option<u64>,
 }

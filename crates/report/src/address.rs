@@ -129,11 +129,11 @@ pub fn write_sections_text(image: &Image, base: u64, color: bool, out: &mut dyn 
             .to_vec();
         let row = |mapping: &Mapping| {
             let rva = mapping.address.wrapping_sub(image.base);
-            let numbers =
-                [base.wrapping_add(rva), rva, mapping.size, mapping.offset, mapping.file_size, mapping.align];
+            let numbers = [base.wrapping_add(rva), rva, mapping.size, mapping.offset, mapping.file_size];
             [mapping.title.trim_start_matches("segment ").to_owned()]
                 .into_iter()
                 .chain(numbers.map(hex))
+                .chain([mapping.align.map(hex).unwrap_or_default()])
                 .collect()
         };
         canvas

@@ -48,7 +48,7 @@ pub fn write_text(layouts: &Layouts, view: View, out: &mut dyn Write) -> io::Res
         Rows { layouts, rows: &mut rows }.record(record, gaps, 0, 0, view.expand);
         title(&mut canvas, record, lang);
         table(&mut canvas, &rows, u64::from(layouts.cache_line) * 8, lang);
-        summary(&mut canvas, record, padding, layouts.cache_line.into(), lang);
+        summary(&mut canvas, layouts, record, padding, lang);
         if view.map && record.size > 0 {
             map::draw(&mut canvas, &Picture::new(layouts, record, view.expand), lang);
             canvas.put("\n");
@@ -170,7 +170,7 @@ impl<'a> Rows<'_, 'a> {
 impl Row<'_> {
     fn is_in_bits(&self) -> bool {
         match self.content {
-            Content::Member(field) => field.bitfield,
+            Content::Member(field) => field.bitfield && field.known == Known::All,
             _ => !(self.bits.start | self.bits.end).is_multiple_of(8),
         }
     }
@@ -338,8 +338,22 @@ fn member<'c>(canvas: &'c mut Canvas, field: &Field, row: &Row, columns: &Column
     }
 }
 
-fn summary(canvas: &mut Canvas, record: &Record, padding: u64, line_size: u64, lang: Lang) {
-    canvas.put("  ").amount(record.size * 8 - padding, lang).put(lang.pick(" of data, ", "数据，"));
+/// The bits that may be a member's or padding, as a binary does not say which.
+fn unsettled_bits(layouts: &Layouts, record: &Record, padding: u64) -> u64 {
+    if layouts.members(record).all(|member| member.field.known == Known::All) {
+        return 0;
+    }
+    let settled = layouts.members(record).filter(|member| member.field.known == Known::All);
+    let gaps = padmap_model::gaps(settled.map(|member| member.bits()).collect(), record.size * 8);
+    gaps.iter().map(|gap| gap.end - gap.start).sum::<u64>() - padding
+}
+
+fn summary(canvas: &mut Canvas, layouts: &Layouts, record: &Record, padding: u64, lang: Lang) {
+    let (line_size, unsettled) = (u64::from(layouts.cache_line), unsettled_bits(layouts, record, padding));
+    canvas
+        .put("  ")
+        .amount(record.size * 8 - padding - unsettled, lang)
+        .put(lang.pick(" of data, ", "数据，"));
     if padding == 0 {
         canvas.put(lang.pick("no padding", "没有填充"));
     } else {
@@ -352,6 +366,12 @@ fn summary(canvas: &mut Canvas, record: &Record, padding: u64, line_size: u64, l
                 .number(percent as u64)
                 .put("%)")
         });
+    }
+    if unsettled > 0 {
+        canvas
+            .put(lang.pick(", and ", "，另有 "))
+            .amount(unsettled, lang)
+            .put(lang.pick(" that may be either", "无法确定"));
     }
     if line_size != 0 && record.size > line_size {
         let lines = record.size.div_ceil(line_size);

@@ -42,7 +42,7 @@ struct Linker {
     by_digest: HashMap<u64, usize>,
     by_tag: HashMap<u64, Vec<usize>>,
     /// A record that one unit defines and another only declares makes two drafts of whatever holds it.
-    distinct: HashMap<(u64, Vec<Option<RecordId>>), RecordId>,
+    distinct: HashMap<(u64, Vec<Option<RecordId>>), Vec<RecordId>>,
     pool: Vec<Record>,
     notes: Vec<Notes>,
 }
@@ -145,8 +145,18 @@ impl Linker {
         });
         let held = draft.record.fields.iter().map(|field| field.record).collect();
         let new = RecordId(self.pool.len() as u32);
-        let id = *self.distinct.entry((draft.own_digest, held)).or_insert(new);
-        if id == new {
+        let alike = self.distinct.entry((draft.own_digest, held)).or_default();
+        // One compiler may record an alignment where another, given the same line, does not.
+        let line = |record: &Record| record.location.as_ref().map(|location| location.line);
+        let is_same = |other: &Record| {
+            other.align == draft.record.align
+                || other.align.and(draft.record.align).is_none() && line(other) == line(&draft.record)
+        };
+        let id = alike.iter().copied().find(|id| is_same(&self.pool[id.0 as usize])).unwrap_or(new);
+        if let Some(same) = self.pool.get_mut(id.0 as usize) {
+            same.align = same.align.or(draft.record.align);
+        } else {
+            alike.push(new);
             let nesting = extent::Nesting::of(&draft.record, |id| self.notes[id.0 as usize].nesting);
             let fault = match draft.has_size {
                 true => nesting.fault().or_else(|| extent::settle(&mut draft.record, &self.pool).err()),
@@ -176,13 +186,18 @@ impl Linker {
         for Alias { name, record: link, align } in aliases {
             let [id] = self.candidates(link)[..] else { continue };
             let (record, notes) = (&mut self.pool[id.0 as usize], &self.notes[id.0 as usize]);
-            // Go and Pascal give every record a typedef of its own name.
-            let repeats_tag =
-                record.name.as_ref() == Some(&name) && (notes.ignores_case || name.contains('.'));
-            if repeats_tag || !given.insert((id, name.clone())) {
+            // Go and Pascal give every record a typedef of its own name, which in Pascal has the case that was written.
+            let repeats_tag = |tag: &Text| {
+                notes.ignores_case && tag.eq_ignore_ascii_case(&name) || *tag == name && name.contains('.')
+            };
+            if record.name.as_ref().is_some_and(repeats_tag) {
+                record.name = Some(name);
                 continue;
             }
-            if align == record.align || align.is_none() && matches!(link, Link::Named(_)) {
+            if !given.insert((id, name.clone())) {
+                continue;
+            }
+            if align == record.align || align.is_none() {
                 record.aliases.push(name);
                 continue;
             }

@@ -92,8 +92,9 @@ fn read_parts<'d, 'a>(
     context.progress.expect(parts[..own].iter().map(|part| part.header.unit_length()).sum());
     let read_one = |(number, part): (usize, &Part<'d, 'a>)| -> Result<_, Error> {
         let unit = part.unit()?;
-        let dialect = (!unit.producer.is_empty() && unit.language != Some(gimli::DW_LANG_Mips_Assembler))
-            .then(|| unit.dialect());
+        let dialect = (!unit.producer.is_empty()
+            && unit.language.is_some_and(|language| language != gimli::DW_LANG_Mips_Assembler))
+        .then(|| unit.dialect());
         context.catalog.credit(unit.compiler(), dialect.map_or(0, |_| part.header.unit_length()));
         let scanned = scan::scan(&unit, context)?;
         context.progress.advance(part.header.unit_length());

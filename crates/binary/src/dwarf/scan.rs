@@ -30,7 +30,7 @@ enum Parent {
     Namespace,
     Record {
         is_class: bool,
-        has_late_ivars: bool,
+        is_objective_c: bool,
     },
     /// Its members are the discriminant, and those of its variants belong to the record.
     VariantPart,
@@ -89,6 +89,18 @@ pub fn scan<'u, 'a>(unit: &'u Unit<'u, 'a>, context: Context<'u>) -> Result<Scan
         members: Vec::new(),
     };
     scanner.entries()?;
+    // Free Pascal gives its own tables a size and no members.
+    if scanner.is_pascal() {
+        for node in scanner
+            .scanned
+            .graph
+            .nodes
+            .iter_mut()
+            .filter(|node| node.members.is_empty() && node.size > Some(0))
+        {
+            node.kind = if let Kind::Record(kind) = node.kind { Kind::Declared(kind) } else { node.kind };
+        }
+    }
     let Scanned { graph, index, .. } = &mut scanner.scanned;
     graph.relink(|id| if id.0 & POSITION == 0 { id } else { index.get((id.0 ^ POSITION) as usize) });
     Ok(scanner.scanned)
@@ -98,11 +110,10 @@ pub fn scan<'u, 'a>(unit: &'u Unit<'u, 'a>, context: Context<'u>) -> Result<Scan
 #[allow(non_upper_case_globals)]
 pub fn kind_of(tag: DwTag) -> Option<Kind> {
     Some(match tag {
-        DW_TAG_base_type
-        | DW_TAG_unspecified_type
-        | DW_TAG_string_type
-        | DW_TAG_set_type
-        | DW_TAG_file_type => Kind::Scalar(Encoding::Other),
+        DW_TAG_base_type | DW_TAG_unspecified_type | DW_TAG_string_type | DW_TAG_file_type => {
+            Kind::Scalar(Encoding::Other)
+        }
+        DW_TAG_set_type => Kind::Scalar(Encoding::Set),
         DW_TAG_enumeration_type => Kind::Enum,
         DW_TAG_pointer_type => Kind::Pointer(Sigil::Pointer),
         DW_TAG_reference_type => Kind::Pointer(Sigil::Reference),
@@ -257,8 +268,13 @@ impl<'a> Scanner<'_, 'a> {
         entry.number(Slot::BitStride).or_else(|| entry.number(Slot::ByteStride)?.checked_mul(8))
     }
 
+    fn is_pascal(&self) -> bool {
+        self.unit.language == Some(DW_LANG_Pascal83)
+    }
+
+    /// The size of a pointer. On 16-bit CPUs DWARF's own addresses may be wider.
     fn word(&self) -> u8 {
-        self.unit.header.address_size()
+        self.unit.header.address_size().min(self.context.machine.word as u8)
     }
 
     #[inline]
@@ -338,7 +354,7 @@ impl<'a> Scanner<'_, 'a> {
     fn ty(&mut self, plan: Plan, position: usize) -> Option<(Parent, TypeId)> {
         let entry = &self.cursor.entry;
         let kind = match kind_of(plan.tag)? {
-            Kind::Scalar(_) => Kind::Scalar(encoding(entry.small(Slot::Encoding))),
+            Kind::Scalar(Encoding::Other) => Kind::Scalar(encoding(entry.small(Slot::Encoding))),
             Kind::Array(length) if entry.flag(Slot::Vector) => Kind::Vector(length),
             // Microsoft's depend on how the class inherits.
             Kind::MemberPointer { .. } if !self.context.machine.is_microsoft() => {
@@ -351,7 +367,13 @@ impl<'a> Scanner<'_, 'a> {
             Kind::Array(_) | Kind::Vector(_) => {
                 return Some((Parent::Array { last: None, stride: self.stride() }, id));
             }
-            Kind::Function { .. } => return Some((Parent::FunctionType, id)),
+            Kind::Function { .. } => {
+                // A value of a procedural type is the procedure's address.
+                if self.is_pascal() {
+                    self.scanned.graph[id].size.get_or_insert(word);
+                }
+                return Some((Parent::FunctionType, id));
+            }
             Kind::Enum => self.follow_signature(id),
             Kind::MemberPointer { .. } => self.scanned.graph[id].scope = self.reference(Slot::Origin),
             Kind::Pointer(_) => drop(self.scanned.graph[id].size.get_or_insert(word)),
@@ -370,7 +392,7 @@ impl<'a> Scanner<'_, 'a> {
         let is_declared = entry.flag(Slot::Declaration) || self.size().is_none() && !plan.has_children;
         let parent = Parent::Record {
             is_class: plan.tag == DW_TAG_class_type,
-            has_late_ivars: entry.flag(Slot::ObjectiveC) && self.unit.has_late_ivars,
+            is_objective_c: entry.flag(Slot::ObjectiveC),
         };
         let id = self.node(if is_declared { Kind::Declared(kind) } else { Kind::Record(kind) }, position);
         self.forward(id, Slot::Origin);
@@ -426,7 +448,7 @@ impl<'a> Scanner<'_, 'a> {
             entry.number(Slot::Accessibility).map_or(is_class, |access| access != DW_ACCESS_public.0.into());
         let offset = match (role, self.frame.parent) {
             (Some(Role::VirtualBase), _) => Offset::AtRunTime,
-            (None, Parent::Record { has_late_ivars: true, .. }) => self.ivar_offset(name),
+            (None, Parent::Record { is_objective_c: true, .. }) => self.ivar_offset(name),
             _ => self.offset(0),
         };
         match role {
@@ -453,9 +475,14 @@ impl<'a> Scanner<'_, 'a> {
         }
     }
 
-    /// The entry counts from the byte that a variable of the runtime's names.
+    /// A modern runtime places an Objective-C class's members when the program starts. Each is then recorded as if
+    /// in the first byte, and a variable of the runtime's has its true byte.
     #[cold]
     fn ivar_offset(&self, name: Name) -> Offset {
+        let recorded = self.offset(0);
+        if self.members.len() == self.frame.first_member || !matches!(recorded, Offset::Bits(..8)) {
+            return recorded;
+        }
         let class = self.scanned.graph[self.frame.id].name;
         (self.context.ivar)(&[class.bytes(), b".", name.bytes()].concat())
             .map_or(Offset::AtRunTime, |byte| self.offset(byte))
@@ -472,12 +499,18 @@ impl<'a> Scanner<'_, 'a> {
             Some(_) => None,
         };
         let Some(bytes) = bytes else { return Offset::AtRunTime };
-        let start = bytes.saturating_add(base).saturating_mul(8);
         // Up to DWARF 4, from the top bit of a storage unit to the top bit of the field. It is negative if the
         // field sticks out of the unit.
         let Some(from_top) = entry.number(Slot::BitOffset) else {
+            let start = bytes.saturating_add(base).saturating_mul(8);
             return Offset::Bits(start.saturating_add(entry.number(Slot::DataBitOffset).unwrap_or(0)));
         };
+        // GCC may start the unit before the record, and in a union it then leaves out by how much.
+        let is_in_union = self.scanned.graph[self.frame.id].kind == Kind::Record(RecordKind::Union);
+        if is_in_union && entry.get(Slot::Location).is_none() {
+            return Offset::Bits(0);
+        }
+        let start = bytes.wrapping_add(base).wrapping_mul(8);
         if self.unit.entries.endian().is_big_endian() {
             return Offset::Bits(start.wrapping_add(from_top));
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use gimli::{Dwarf, DwarfFileType, DwarfPackage, RunTimeEndian, SectionId};
-use object::{Object, ObjectKind, ObjectSection, Section};
+use object::{CompressedData, CompressionFormat, Object, ObjectKind, ObjectSection, Section};
 use rayon::prelude::*;
 
 use super::Slice;
@@ -58,7 +58,18 @@ pub fn has_units(file: &object::File, file_type: DwarfFileType) -> bool {
 }
 
 pub fn contents<'a>(section: &Section<'a, '_>) -> Result<Cow<'a, [u8]>, Error> {
-    let packed = section.compressed_data()?;
+    let mut packed = section.compressed_data()?;
+    // `object` knows this older header, which Go still writes, in every format but PE.
+    if let (CompressionFormat::None, Some((&size, data))) =
+        (packed.format, packed.data.strip_prefix(b"ZLIB").and_then(<[u8]>::split_first_chunk))
+        && section.name().is_ok_and(|name| name.starts_with(".zdebug"))
+    {
+        packed = CompressedData {
+            format: CompressionFormat::Zlib,
+            data,
+            uncompressed_size: u64::from_be_bytes(size),
+        };
+    }
     if packed.uncompressed_size / GREATEST_RATIO > packed.data.len() as u64 {
         return Err(Error::Limit("a compressed section claims to be over 1,100 times its size"));
     }

@@ -42,8 +42,6 @@ pub struct Unit<'d, 'a> {
     pub dwo_id: Option<u64>,
     /// Whether it is there only for other units to refer to.
     pub is_shared: bool,
-    /// Whether an Objective-C class's members are placed when the program starts.
-    pub has_late_ivars: bool,
     string_base: DebugStrOffsetsBase,
     address_base: DebugAddrBase,
     line_table: Option<DebugLineOffset>,
@@ -69,7 +67,6 @@ impl<'d, 'a> Unit<'d, 'a> {
                 _ => None,
             },
             is_shared: matches!(root.tag(), DW_TAG_partial_unit | DW_TAG_type_unit),
-            has_late_ivars: false,
             string_base: DebugStrOffsetsBase::default_for_encoding_and_file(
                 header.encoding(),
                 dwarf.file_type,
@@ -92,9 +89,6 @@ impl<'d, 'a> Unit<'d, 'a> {
                 (DW_AT_dwo_name | DW_AT_GNU_dwo_name, Value::Name(name)) => unit.dwo_name = name,
                 (DW_AT_GNU_dwo_id, Value::Number(id)) => unit.dwo_id = Some(id),
                 (DW_AT_language, Value::Number(language)) => unit.language = Some(DwLang(language as u16)),
-                (DW_AT_APPLE_major_runtime_vers, Value::Number(version)) => {
-                    unit.has_late_ivars = version >= 2
-                }
                 (DW_AT_stmt_list, Value::Number(offset)) => {
                     unit.line_table = Some(DebugLineOffset(offset as usize))
                 }
@@ -174,6 +168,7 @@ impl<'d, 'a> Unit<'d, 'a> {
             ),
             ignores_case: self.language == Some(DW_LANG_Pascal83),
             pads_atomics: is_clang,
+            omits_typedef_align: is_clang && self.header.version() < 5,
             understates_align: is_clang && major() < Some(CLANG_RECORDS_ALIGN),
         }
     }

@@ -20,7 +20,7 @@ pub fn hash(value: impl Hash) -> u64 {
 pub struct RecordDigest {
     /// Of the record, with the records that it holds taken by name.
     pub own: u64,
-    /// Of that and of all that it holds.
+    /// Of that, of its alignment and of all that it holds.
     pub whole: u64,
 }
 
@@ -90,7 +90,7 @@ impl<'g, 'a> Digests<'g, 'a> {
         let node = &graph[id];
         let (mut own, mut held_ones) = (HASHER.build_hasher(), 0);
         let name = self.name(if namer == TypeId::VOID { id } else { namer });
-        (name, node.kind, node.size, graph.listed_align(id, namer)).hash(&mut own);
+        (name, node.kind, node.size).hash(&mut own);
         for member in graph.members_of(node) {
             let (shape, held) = self.shape(member.ty);
             own.write(member.name.bytes());
@@ -100,7 +100,7 @@ impl<'g, 'a> Digests<'g, 'a> {
             }
         }
         let own = own.finish();
-        Ok(RecordDigest { own, whole: hash((own, held_ones)) })
+        Ok(RecordDigest { own, whole: hash((own, held_ones, graph.listed_align(id, namer))) })
     }
 
     #[inline]

@@ -90,7 +90,15 @@ impl Drafter<'_, '_> {
         // An unnamed bit-field is padding, and most compilers leave it out.
         let members =
             graph.members_of(node).iter().filter(|member| member.width == 0 || !member.name.is_empty());
-        let (fields, links) = members.map(|member| self.field(member)).unzip();
+        let (mut fields, links): (Vec<_>, _) = members.map(|member| self.field(member)).unzip();
+        // No members of a C struct overlap. If they seem to, the file has lost something, as it does with `__ptr32`.
+        for index in (1..fields.len()).filter(|_| kind == RecordKind::Struct && node.dialect.has_keywords) {
+            let (next, field) = (fields[index].known_offset(0), &mut fields[index - 1]);
+            let overlaps = next.is_some_and(|next| field.bit_offset.saturating_add(field.bit_size) > next);
+            if overlaps && field.known == Known::All && field.role.is_none() && !field.bitfield {
+                field.known = Known::Offset;
+            }
+        }
         let Origin { location, unit } = (self.origin)(id);
         Draft {
             record: Record {

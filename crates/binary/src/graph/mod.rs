@@ -65,6 +65,8 @@ pub enum Encoding {
     Unsigned,
     Bool,
     Float,
+    /// Pascal's, of its target.
+    Set,
     Other,
 }
 
@@ -111,6 +113,8 @@ pub struct Dialect {
     pub pads_atomics: bool,
     /// Clang before 19 records a record's `aligned` attribute, though a member may need more.
     pub understates_align: bool,
+    /// Before DWARF 5 Clang does not record a typedef's alignment.
+    pub omits_typedef_align: bool,
 }
 
 impl Dialect {
@@ -120,6 +124,7 @@ impl Dialect {
             has_keywords: self.has_keywords && other.has_keywords,
             ignores_case: self.ignores_case || other.ignores_case,
             pads_atomics: self.pads_atomics || other.pads_atomics,
+            omits_typedef_align: self.omits_typedef_align || other.omits_typedef_align,
             understates_align: self.understates_align || other.understates_align,
         }
     }
@@ -323,9 +328,12 @@ impl<'a> Graph<'a> {
     fn align_of(&self, id: TypeId) -> Option<u32> {
         let is_last = |node: &Node| !matches!(node.kind, Kind::Same | Kind::Typedef | Kind::Qualified(_));
         // `_Atomic` may raise an alignment, and nothing records by how much.
-        let (_, node) = self.chain(id).find(|(_, node)| {
-            node.align != 0 || is_last(node) || node.kind == Kind::Qualified(Qualifier::Atomic)
-        })?;
+        let may_change = |node: &Node| {
+            node.kind == Kind::Qualified(Qualifier::Atomic)
+                || node.kind == Kind::Typedef && node.dialect.omits_typedef_align
+        };
+        let (_, node) =
+            self.chain(id).find(|(_, node)| node.align != 0 || is_last(node) || may_change(node))?;
         // A size is a multiple of the true alignment, which may leave no room for a greater one.
         let may_be_greater = node.dialect.understates_align
             && is_last(node)

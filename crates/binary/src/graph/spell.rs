@@ -2,7 +2,7 @@
 
 use padmap_model::Text;
 
-use super::{Graph, Kind, Length, Node, Qualifier, Sigil, TypeId};
+use super::{Encoding, Graph, Kind, Length, Node, Qualifier, Sigil, TypeId};
 
 /// Parameters can double a spelling at each step, so only this many types are written.
 const MOST_PARTS: u32 = 200;
@@ -115,6 +115,9 @@ impl Graph<'_> {
             Kind::Vector(Length::Count(_)) => {
                 let size = self.size_of(id).unwrap_or_default();
                 return format!("{} vector_size({size})", self.spell_within(node.target, parts_left)).into();
+            }
+            Kind::Scalar(Encoding::Set) => {
+                return Text::from("set of ") + &self.spell_within(node.target, parts_left);
             }
             // Such as a range of Pascal's.
             Kind::Scalar(_) | Kind::Typedef if node.target != TypeId::VOID => {

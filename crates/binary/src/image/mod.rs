@@ -89,7 +89,7 @@ pub fn read(file: &File, start: u64) -> Result<(Image, Vec<SectionIndex>), Error
             size: segment.size(),
             offset: offset.saturating_add(start),
             file_size: file_size.min(segment.size()),
-            align: segment.align().max(1),
+            align: (format != ImageFormat::MachO).then(|| segment.align().max(1)),
             rounded_from: None,
         }
     };

@@ -49,7 +49,7 @@ pub fn read<Pe: ImageNtHeaders>(file: &PeFile<Pe>) -> (Image, Vec<SectionIndex>)
             size: mapped,
             offset,
             file_size,
-            align,
+            align: Some(align),
             rounded_from: (offset != pointer).then_some(pointer),
         });
         let offset = (file_size > 0).then_some(offset);
@@ -73,7 +73,6 @@ pub fn read<Pe: ImageNtHeaders>(file: &PeFile<Pe>) -> (Image, Vec<SectionIndex>)
         address: base,
         size,
         file_size,
-        align,
         ..Mapping::default()
     });
     mappings.rotate_right(1);

@@ -1,0 +1,3 @@
+//! padmap against binaries that the installed tools build. A missing tool fails; nothing is skipped.
+
+mod formats;
