@@ -186,7 +186,7 @@ impl<'l, 'a> Types<'l, 'a> {
         let key = if flags & HAS_UNIQUE_NAME != 0 { leaf.name()? } else { full_name }.0;
 
         let mut node = Node { name: written(full_name), ..Node::default() };
-        if let (true, Ok(full_name)) = (flags & IS_IN_FUNCTION != 0, str::from_utf8(node.name.0)) {
+        if let (true, Ok(full_name)) = (flags & IS_IN_FUNCTION != 0, str::from_utf8(full_name.0)) {
             // `main::Local`, `main::__l2::Local` or `` `main'::`2'::Local ``.
             let plain = unqualified(full_name);
             let function =
@@ -194,7 +194,7 @@ impl<'l, 'a> Types<'l, 'a> {
             let function = function.split('\'').next().unwrap_or_default().trim_matches(['`', ':']);
             let function = Name(unqualified(function).as_bytes());
             node.scope = self.graph.add(Node { kind: Kind::Subprogram, name: function, ..Node::default() });
-            node.name = Name(plain.as_bytes());
+            node.name = written(Name(plain.as_bytes()));
         }
         if flags & IS_FORWARD != 0 {
             self.forwards.push((id, key));

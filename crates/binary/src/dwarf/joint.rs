@@ -4,9 +4,9 @@ use foldhash::HashMap;
 use gimli::UnitType;
 use rayon::prelude::*;
 
-use super::entry::Foreign;
 use super::scan::{Scanned, scan};
 use super::unit::Unit;
+use super::value::Foreign;
 use super::{Part, collect};
 use crate::graph::{Dialect, Graph, TypeId};
 use crate::{Context, Error};

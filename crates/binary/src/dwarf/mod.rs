@@ -3,14 +3,16 @@
 //! Units are read on all cores, each into a graph that is dropped once the catalog has what is new in it. Those
 //! that refer to other units are kept, and read together at the end.
 
-mod entry;
+mod cursor;
 mod expression;
 mod index;
 mod joint;
+mod plan;
 mod relocate;
 mod scan;
 mod sections;
 mod unit;
+mod value;
 
 use std::path::Path;
 
@@ -96,9 +98,11 @@ fn read_parts<'d, 'a>(
             && unit.language.is_some_and(|language| language != gimli::DW_LANG_Mips_Assembler))
         .then(|| unit.dialect());
         context.catalog.credit(unit.compiler(), dialect.map_or(0, |_| part.header.unit_length()));
-        let scanned = scan::scan(&unit, context)?;
+        let mut scanned = scan::scan(&unit, context)?;
         context.progress.advance(part.header.unit_length());
         if unit.is_shared || !scanned.foreign.is_empty() {
+            scanned.graph.nodes.shrink_to_fit();
+            scanned.graph.members.shrink_to_fit();
             return Ok((dialect, unit.is_skeleton(), Some(Box::new((unit, scanned)))));
         }
         collect(scanned.graph, |_, node| unit.origin(node), [context.member, group, number as u32], context)?;

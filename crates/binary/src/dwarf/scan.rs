@@ -4,9 +4,11 @@ use gimli::constants::*;
 use gimli::{Endianity, Reader, UnitOffset};
 use padmap_model::{RecordKind, Role};
 
-use super::entry::{Action, Cursor, Foreign, Plan, Slot, Value};
+use super::cursor::Cursor;
 use super::index::Index;
+use super::plan::{Action, Outline, Slot};
 use super::unit::Unit;
+use super::value::{Foreign, Value};
 use crate::catalog::Wish;
 use crate::graph::{
     Dialect, Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, Storage, TypeId,
@@ -23,37 +25,38 @@ pub struct Scanned<'a> {
     pub foreign: Vec<(TypeId, Foreign)>,
 }
 
-/// An entry whose children are being read.
-#[derive(Clone, Copy)]
+/// What an entry is to its children.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Parent {
     Unit,
     Namespace,
-    Record {
-        is_class: bool,
-        is_objective_c: bool,
-    },
+    Struct,
+    Class,
+    ObjectiveCClass,
     /// Its members are the discriminant, and those of its variants belong to the record.
     VariantPart,
     Variant,
-    /// `last` is the innermost dimension so far.
-    Array {
-        last: Option<TypeId>,
-        stride: Option<u64>,
-    },
+    Array,
     FunctionType,
     /// It gets a node only if something inside it needs a scope.
-    Subprogram {
-        position: usize,
-    },
+    Subprogram,
 }
 
-#[derive(Clone, Copy)]
+/// An entry whose children are being read. It is plain numbers, and is never copied: both show in the profile.
 struct Frame {
     parent: Parent,
     id: TypeId,
-    first_member: usize,
+    position: u32,
+    first_member: u32,
     /// How many entries of no interest are open inside it.
-    nested: usize,
+    nested: u32,
+}
+
+/// The array whose dimensions are being read.
+#[derive(Default)]
+struct Dimensions {
+    innermost: Option<TypeId>,
+    stride: Option<u64>,
 }
 
 struct Scanner<'u, 'a> {
@@ -63,8 +66,9 @@ struct Scanner<'u, 'a> {
     scanned: Scanned<'a>,
     dialect: Dialect,
     header_size: u64,
-    frame: Frame,
-    outer: Vec<Frame>,
+    /// The unit's own is always there.
+    frames: Vec<Frame>,
+    dimensions: Dimensions,
     /// Those of the records and function types that are open.
     members: Vec<Member<'a>>,
 }
@@ -84,10 +88,19 @@ pub fn scan<'u, 'a>(unit: &'u Unit<'u, 'a>, context: Context<'u>) -> Result<Scan
         },
         dialect: unit.dialect(),
         header_size: unit.header.root_offset().0 as u64,
-        frame: Frame { parent: Parent::Unit, id: TypeId::VOID, first_member: 0, nested: 0 },
-        outer: Vec::new(),
+        frames: vec![Frame {
+            parent: Parent::Unit,
+            id: TypeId::VOID,
+            position: 0,
+            first_member: 0,
+            nested: 0,
+        }],
+        dimensions: Dimensions::default(),
         members: Vec::new(),
     };
+    // Enough for a unit that is mostly types, so that neither is moved as it grows.
+    scanner.scanned.graph.nodes.reserve(unit.entries.len() / 32);
+    scanner.scanned.graph.members.reserve(unit.entries.len() / 16);
     scanner.entries()?;
     // Free Pascal gives its own tables a size and no members.
     if scanner.is_pascal() {
@@ -107,6 +120,7 @@ pub fn scan<'u, 'a>(unit: &'u Unit<'u, 'a>, context: Context<'u>) -> Result<Scan
 }
 
 /// For each type but records.
+#[inline]
 #[allow(non_upper_case_globals)]
 pub fn kind_of(tag: DwTag) -> Option<Kind> {
     Some(match tag {
@@ -146,86 +160,110 @@ fn encoding(number: u32) -> Encoding {
 
 impl<'a> Scanner<'_, 'a> {
     fn entries(&mut self) -> Result<(), Error> {
-        while !self.cursor.is_done() {
-            let position = self.cursor.position();
-            let Some(plan) = self.cursor.next()? else {
+        while let Some(position) = self.cursor.position() {
+            let Some(outline) = self.cursor.advance() else {
                 self.close();
                 continue;
             };
-            let is_child = self.frame.nested == 0;
-            let opened = match (plan.action, self.frame.parent) {
-                (Action::Parameter, Parent::FunctionType) if is_child => self.parameter(plan)?,
-                (Action::Skip | Action::Parameter, _) => self.cursor.skip(plan).map(|()| None)?,
-                (Action::Subprogram, _) => {
-                    self.cursor.skip(plan)?;
-                    Some((Parent::Subprogram { position }, TypeId::VOID))
-                }
-                _ => {
-                    self.cursor.read(plan)?;
-                    self.entry(plan, position)
-                }
-            };
-            match opened {
-                _ if !plan.has_children => {}
-                None => self.frame.nested += 1,
-                Some((parent, id)) => {
-                    let frame = Frame { parent, id, first_member: self.members.len(), nested: 0 };
-                    self.outer.push(std::mem::replace(&mut self.frame, frame));
+            let (parent, id) = self.entry(outline, position);
+            match parent {
+                _ if !outline.has_children => {}
+                None => self.frame_mut().nested += u32::from(!self.cursor.skip_children(self.header_size)),
+                Some(parent) => {
+                    let first_member = self.members.len() as u32;
+                    self.frames.push(Frame {
+                        parent,
+                        id,
+                        position: position as u32,
+                        first_member,
+                        nested: 0,
+                    });
                 }
             }
         }
+        self.cursor.finish()?;
         // A record whose list of children never ends would look as if it had none.
-        if self.outer.is_empty() {
+        if self.frames.len() == 1 {
             Ok(())
         } else {
             Err(Error::Damaged("a DWARF unit ends inside an entry".into()))
         }
     }
 
-    #[inline]
-    fn close(&mut self) {
-        if self.frame.nested > 0 {
-            self.frame.nested -= 1;
-            return;
-        }
-        let (Frame { parent, id, first_member, .. }, graph) = (self.frame, &mut self.scanned.graph);
-        match parent {
-            Parent::Record { .. } | Parent::FunctionType => {
-                graph[id].members = graph.add_members(self.members.drain(first_member..));
-            }
-            Parent::Array { last: Some(last), stride } => take_size_from(&mut graph[last], stride),
-            _ => {}
-        }
-        self.frame = self.outer.pop().unwrap_or(self.frame);
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
     }
 
-    /// Returns what the entry is to its children, if they matter.
-    #[inline]
-    fn entry(&mut self, plan: Plan, position: usize) -> Option<(Parent, TypeId)> {
-        match (plan.action, self.frame.parent) {
-            (Action::Member, Parent::Record { .. } | Parent::VariantPart | Parent::Variant) => {
-                self.member(plan, position)
+    #[inline(always)]
+    fn frame_mut(&mut self) -> &mut Frame {
+        let last = self.frames.len() - 1;
+        &mut self.frames[last]
+    }
+
+    #[inline(always)]
+    fn close(&mut self) {
+        let &Frame { parent, id, first_member, nested, .. } = self.frame();
+        let graph = &mut self.scanned.graph;
+        match parent {
+            _ if nested > 0 => return self.frame_mut().nested -= 1,
+            Parent::Unit => return,
+            Parent::Struct | Parent::Class | Parent::ObjectiveCClass | Parent::FunctionType => {
+                let start = graph.members.len() as u32;
+                graph.members.extend_from_slice(&self.members[first_member as usize..]);
+                graph[id].members = start..graph.members.len() as u32;
+                self.members.truncate(first_member as usize);
             }
-            (Action::Type, _) => return self.ty(plan, position),
-            (Action::Record, _) => return Some(self.record(plan, position)),
+            Parent::Array => self
+                .dimensions
+                .innermost
+                .into_iter()
+                .for_each(|id| take_size_from(&mut graph[id], self.dimensions.stride)),
+            _ => {}
+        }
+        self.frames.truncate(self.frames.len() - 1);
+    }
+
+    /// Returns what the entry is to its children, if they matter, and its node.
+    #[inline(always)]
+    fn entry(&mut self, outline: Outline, position: usize) -> (Option<Parent>, TypeId) {
+        use Parent::*;
+        let (parent, holder) = (self.frame().parent, self.frame().id);
+        // Most entries are one of these two.
+        if outline.action == Action::Member {
+            if matches!(parent, Struct | Class | ObjectiveCClass | VariantPart | Variant) {
+                self.member(outline.tag, position);
+            }
+            return (None, holder);
+        }
+        if outline.action == Action::Parameter {
+            if parent == FunctionType {
+                self.parameter(outline.tag);
+            }
+            return (None, holder);
+        }
+        match (outline.action, parent) {
+            (Action::Subprogram, _) => return (Some(Subprogram), TypeId::VOID),
+            (Action::Type, _) => return self.ty(outline.tag, position),
+            (Action::Record, _) => return self.record(outline.tag, outline.has_children, position),
             (Action::Variable, _) => self.variable(position),
-            (Action::Subrange, Parent::Array { last, stride }) => self.dimension(last, stride),
+            (Action::Subrange, Array) => self.dimension(),
             (Action::Subrange, _) => {
                 let has_size = self.size().is_some();
                 self.node(if has_size { Kind::Scalar(Encoding::Other) } else { Kind::Typedef }, position);
             }
-            (Action::Namespace, _) => return Some((Parent::Namespace, self.node(Kind::Namespace, position))),
-            (Action::Variant, Parent::Record { .. } | Parent::Variant) => {
-                let record = &mut self.scanned.graph[self.frame.id];
+            (Action::Namespace, _) => return (Some(Namespace), self.node(Kind::Namespace, position)),
+            (Action::Variant, Struct | Variant) => {
+                let record = &mut self.scanned.graph[holder];
                 if self.unit.language == Some(DW_LANG_Rust) && matches!(record.kind, Kind::Record(_)) {
                     record.kind = Kind::Record(RecordKind::Union);
                 }
-                return Some((Parent::VariantPart, self.frame.id));
+                return (Some(VariantPart), holder);
             }
-            (Action::Variant, Parent::VariantPart) => return Some((Parent::Variant, self.frame.id)),
-            (Action::TemplateParameter, Parent::Record { .. }) => {
+            (Action::Variant, VariantPart) => return (Some(Variant), holder),
+            (Action::TemplateParameter, Struct | Class) => {
                 // Under `-gsimple-template-names` a name does not say which instance is meant.
-                let record = &mut self.scanned.graph[self.frame.id];
+                let record = &mut self.scanned.graph[holder];
                 if matches!(record.kind, Kind::Declared(_)) && !record.name.bytes().contains(&b'<') {
                     record.kind = Kind::Unknown;
                 }
@@ -233,38 +271,38 @@ impl<'a> Scanner<'_, 'a> {
             (Action::Import, _) => drop(self.reference(Slot::Origin)),
             _ => {}
         }
-        None
+        (None, holder)
     }
 
-    #[inline]
+    #[inline(always)]
     fn reference(&mut self, slot: Slot) -> TypeId {
-        match self.cursor.entry.get(slot) {
+        match self.cursor.get(slot) {
             None => TypeId::VOID,
             Some(Value::Local(offset)) => {
                 TypeId(POSITION | offset.wrapping_sub(self.header_size).min(u32::MAX.into()) as u32)
             }
-            Some(Value::Foreign(foreign)) => {
-                let id = self.scanned.graph.add(Node {
-                    kind: Kind::Same,
-                    target: TypeId::UNKNOWN,
-                    ..Node::default()
-                });
-                self.scanned.foreign.push((id, foreign));
-                id
-            }
+            Some(Value::Foreign(foreign)) => self.stand_in(foreign),
             Some(_) => TypeId::UNKNOWN,
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn stand_in(&mut self, foreign: Foreign) -> TypeId {
+        let id =
+            self.scanned.graph.add(Node { kind: Kind::Same, target: TypeId::UNKNOWN, ..Node::default() });
+        self.scanned.foreign.push((id, foreign));
+        id
+    }
+
+    #[inline(always)]
     fn size(&self) -> Option<u64> {
-        let entry = &self.cursor.entry;
+        let entry = &self.cursor;
         entry.number(Slot::ByteSize).or_else(|| Some(entry.number(Slot::BitSize)?.div_ceil(8)))
     }
 
     /// In bits.
     fn stride(&self) -> Option<u64> {
-        let entry = &self.cursor.entry;
+        let entry = &self.cursor;
         entry.number(Slot::BitStride).or_else(|| entry.number(Slot::ByteStride)?.checked_mul(8))
     }
 
@@ -279,17 +317,18 @@ impl<'a> Scanner<'_, 'a> {
 
     #[inline]
     fn scope(&mut self) -> TypeId {
-        if let (Parent::Subprogram { position }, TypeId::VOID) = (self.frame.parent, self.frame.id) {
+        if let &Frame { parent: Parent::Subprogram, id: TypeId::VOID, position, .. } = self.frame() {
             let name = self.function_name(position).unwrap_or_default();
-            self.frame.id = self.scanned.graph.add(Node { kind: Kind::Subprogram, name, ..Node::default() });
+            self.frame_mut().id =
+                self.scanned.graph.add(Node { kind: Kind::Subprogram, name, ..Node::default() });
         }
-        self.frame.id
+        self.frame().id
     }
 
     /// A definition may leave the name to its declaration, and an inlined copy to the original.
     #[cold]
-    fn function_name(&self, position: usize) -> Option<Name<'a>> {
-        let mut offset = position as u64 + self.header_size;
+    fn function_name(&self, position: u32) -> Option<Name<'a>> {
+        let mut offset = u64::from(position) + self.header_size;
         for _ in 0..3 {
             let entry = self.unit.header.entry(&self.unit.abbreviations, UnitOffset(offset as usize)).ok()?;
             let naming = [DW_AT_name, DW_AT_specification, DW_AT_abstract_origin];
@@ -302,18 +341,22 @@ impl<'a> Scanner<'_, 'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn node(&mut self, kind: Kind, position: usize) -> TypeId {
         let target = self.reference(Slot::Type);
         let is_scoped = match kind {
-            Kind::Variable(Storage::None) => self.cursor.entry.get(Slot::File).is_some(),
-            _ => {
-                self.cursor.entry.get(Slot::Name).is_some()
-                    || matches!(kind, Kind::Record(_) | Kind::Namespace)
+            Kind::Variable(Storage::None) => {
+                self.frame().parent != Parent::Subprogram || self.cursor.has(Slot::File)
             }
+            _ => self.cursor.has(Slot::Name) || matches!(kind, Kind::Record(_) | Kind::Namespace),
         };
-        let scope = if is_scoped { self.scope() } else { TypeId::VOID };
-        let entry = &self.cursor.entry;
+        let scope = match kind {
+            _ if is_scoped => self.scope(),
+            // Nothing needs the name of its function.
+            Kind::Variable(_) => TypeId::UNKNOWN,
+            _ => TypeId::VOID,
+        };
+        let entry = &self.cursor;
         let node = Node {
             kind,
             name: entry.name(),
@@ -334,7 +377,7 @@ impl<'a> Scanner<'_, 'a> {
     /// Has `id` stand for the entry in `slot`, if there is one.
     #[inline]
     fn forward(&mut self, id: TypeId, slot: Slot) -> bool {
-        let is_there = self.cursor.entry.get(slot).is_some();
+        let is_there = self.cursor.has(slot);
         if is_there {
             self.scanned.graph[id].target = self.reference(slot);
         }
@@ -351,9 +394,9 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline]
-    fn ty(&mut self, plan: Plan, position: usize) -> Option<(Parent, TypeId)> {
-        let entry = &self.cursor.entry;
-        let kind = match kind_of(plan.tag)? {
+    fn ty(&mut self, tag: DwTag, position: usize) -> (Option<Parent>, TypeId) {
+        let entry = &self.cursor;
+        let kind = match kind_of(tag).unwrap_or_default() {
             Kind::Scalar(Encoding::Other) => Kind::Scalar(encoding(entry.small(Slot::Encoding))),
             Kind::Array(length) if entry.flag(Slot::Vector) => Kind::Vector(length),
             // Microsoft's depend on how the class inherits.
@@ -365,97 +408,112 @@ impl<'a> Scanner<'_, 'a> {
         let (id, word) = (self.node(kind, position), self.word().into());
         match kind {
             Kind::Array(_) | Kind::Vector(_) => {
-                return Some((Parent::Array { last: None, stride: self.stride() }, id));
+                self.dimensions = Dimensions { innermost: None, stride: self.stride() };
+                return (Some(Parent::Array), id);
             }
             Kind::Function { .. } => {
                 // A value of a procedural type is the procedure's address.
                 if self.is_pascal() {
                     self.scanned.graph[id].size.get_or_insert(word);
                 }
-                return Some((Parent::FunctionType, id));
+                return (Some(Parent::FunctionType), id);
             }
             Kind::Enum => self.follow_signature(id),
             Kind::MemberPointer { .. } => self.scanned.graph[id].scope = self.reference(Slot::Origin),
             Kind::Pointer(_) => drop(self.scanned.graph[id].size.get_or_insert(word)),
-            Kind::Scalar(_) if plan.tag == DW_TAG_unspecified_type => {
+            Kind::Scalar(_) if tag == DW_TAG_unspecified_type => {
                 let node = &mut self.scanned.graph[id];
                 node.size = node.size.or((node.name.bytes() == b"decltype(nullptr)").then_some(word));
             }
             _ => {}
         }
-        None
+        (None, id)
     }
 
-    fn record(&mut self, plan: Plan, position: usize) -> (Parent, TypeId) {
-        let entry = &self.cursor.entry;
-        let kind = if plan.tag == DW_TAG_union_type { RecordKind::Union } else { RecordKind::Struct };
-        let is_declared = entry.flag(Slot::Declaration) || self.size().is_none() && !plan.has_children;
-        let parent = Parent::Record {
-            is_class: plan.tag == DW_TAG_class_type,
-            is_objective_c: entry.flag(Slot::ObjectiveC),
+    #[inline]
+    fn record(&mut self, tag: DwTag, has_children: bool, position: usize) -> (Option<Parent>, TypeId) {
+        let entry = &self.cursor;
+        let kind = if tag == DW_TAG_union_type { RecordKind::Union } else { RecordKind::Struct };
+        let is_declared = entry.flag(Slot::Declaration) || self.size().is_none() && !has_children;
+        let parent = match tag == DW_TAG_class_type {
+            _ if entry.flag(Slot::ObjectiveC) => Parent::ObjectiveCClass,
+            true => Parent::Class,
+            false => Parent::Struct,
         };
         let id = self.node(if is_declared { Kind::Declared(kind) } else { Kind::Record(kind) }, position);
         self.forward(id, Slot::Origin);
         self.follow_signature(id);
-        (parent, id)
+        (Some(parent), id)
     }
 
-    #[inline]
-    fn parameter(&mut self, plan: Plan) -> Result<Option<(Parent, TypeId)>, Error> {
-        self.cursor.read(plan)?;
-        if plan.tag == DW_TAG_unspecified_parameters {
-            self.scanned.graph[self.frame.id].kind = Kind::Function { variadic: true };
-        } else if !self.cursor.entry.flag(Slot::Artificial) {
+    #[inline(always)]
+    fn parameter(&mut self, tag: DwTag) {
+        if tag == DW_TAG_unspecified_parameters {
+            let id = self.frame().id;
+            self.scanned.graph[id].kind = Kind::Function { variadic: true };
+        } else if !self.cursor.flag(Slot::Artificial) {
             let ty = self.reference(Slot::Type);
             self.members.push(Member { ty, ..Member::default() });
         }
-        Ok(None)
     }
 
     #[inline]
     fn variable(&mut self, position: usize) {
-        let storage = match self.cursor.entry.get(Slot::Location) {
+        let storage = match self.cursor.get(Slot::Location) {
             Some(Value::Expression(bytes)) => self.unit.storage(bytes),
             _ => Storage::None,
         };
         let id = self.node(Kind::Variable(storage), position);
         // A definition's own type may complete its declaration's, as with `extern int table[]`.
-        if self.cursor.entry.get(Slot::Origin).is_some() {
+        if self.cursor.has(Slot::Origin) {
             self.scanned.graph[id].scope = self.reference(Slot::Origin);
         }
     }
 
-    #[inline]
-    fn member(&mut self, plan: Plan, position: usize) {
-        if self.cursor.entry.flag(Slot::Declaration) {
+    #[inline(always)]
+    fn member(&mut self, tag: DwTag, position: usize) {
+        let is_plain =
+            tag == DW_TAG_member && self.frame().parent == Parent::Struct && self.cursor.is_plain_member();
+        match self.cursor.number(Slot::Location).filter(|_| is_plain) {
+            Some(bytes) => {
+                let (ty, offset) = (self.reference(Slot::Type), Offset::Bits(bytes.saturating_mul(8)));
+                self.members.push(Member { name: self.cursor.name(), ty, offset, ..Member::default() });
+            }
+            None => self.any_member(tag, position),
+        }
+    }
+
+    #[inline(never)]
+    fn any_member(&mut self, tag: DwTag, position: usize) {
+        if self.cursor.flag(Slot::Declaration) {
             // Before DWARF 5 this is how a static member is declared.
             let id = self.node(Kind::Variable(Storage::None), position);
-            return self.scanned.graph[id].scope = self.frame.id;
+            return self.scanned.graph[id].scope = self.frame().id;
         }
         let ty = self.reference(Slot::Type);
-        let entry = &self.cursor.entry;
+        let entry = &self.cursor;
         let (name, width) = (entry.name(), entry.small(Slot::BitSize));
-        let role = match self.frame.parent {
-            _ if plan.tag == DW_TAG_inheritance && entry.flag(Slot::Virtuality) => Some(Role::VirtualBase),
-            _ if plan.tag == DW_TAG_inheritance => Some(Role::Base),
+        let role = match self.frame().parent {
+            _ if tag == DW_TAG_inheritance && entry.flag(Slot::Virtuality) => Some(Role::VirtualBase),
+            _ if tag == DW_TAG_inheritance => Some(Role::Base),
             Parent::VariantPart => Some(Role::Discriminant),
             Parent::Variant if self.unit.language == Some(DW_LANG_Rust) => Some(Role::Variant),
             _ if entry.flag(Slot::Artificial) && name.0.starts_with(b"_vptr") => Some(Role::Vptr),
             _ => None,
         };
-        let is_class = matches!(self.frame.parent, Parent::Record { is_class: true, .. });
+        let is_class = self.frame().parent == Parent::Class;
         let is_private =
             entry.number(Slot::Accessibility).map_or(is_class, |access| access != DW_ACCESS_public.0.into());
-        let offset = match (role, self.frame.parent) {
+        let offset = match (role, self.frame().parent) {
             (Some(Role::VirtualBase), _) => Offset::AtRunTime,
-            (None, Parent::Record { is_objective_c: true, .. }) => self.ivar_offset(name),
+            (None, Parent::ObjectiveCClass) => self.ivar_offset(name),
             _ => self.offset(0),
         };
         match role {
             Some(Role::Vptr) => return self.vptr(offset),
             // In the Itanium ABI a class with a virtual base starts with a vptr, which a base may bring.
             Some(Role::VirtualBase) if !self.context.machine.is_microsoft() => self.vptr(Offset::Bits(0)),
-            _ if width == 0 && entry.get(Slot::BitSize).is_some() => return,
+            _ if width == 0 && entry.has(Slot::BitSize) => return,
             _ => {}
         }
         self.members.push(Member { name, ty, offset, width, role, is_private });
@@ -465,11 +523,11 @@ impl<'a> Scanner<'_, 'a> {
     #[cold]
     fn vptr(&mut self, offset: Offset) {
         let is_there = |member: &Member| member.role == Some(Role::Vptr) && member.offset == offset;
-        if !self.members[self.frame.first_member..].iter().any(is_there) {
+        if !self.members[self.frame().first_member as usize..].iter().any(is_there) {
             let (word, graph) = (self.word().into(), &mut self.scanned.graph);
             let ty = graph.add_pointer(TypeId::VOID, word);
             self.members.insert(
-                self.frame.first_member,
+                self.frame().first_member as usize,
                 Member { ty, offset, role: Some(Role::Vptr), ..Member::default() },
             );
         }
@@ -480,10 +538,11 @@ impl<'a> Scanner<'_, 'a> {
     #[cold]
     fn ivar_offset(&self, name: Name) -> Offset {
         let recorded = self.offset(0);
-        if self.members.len() == self.frame.first_member || !matches!(recorded, Offset::Bits(..8)) {
+        if self.members.len() == self.frame().first_member as usize || !matches!(recorded, Offset::Bits(..8))
+        {
             return recorded;
         }
-        let class = self.scanned.graph[self.frame.id].name;
+        let class = self.scanned.graph[self.frame().id].name;
         (self.context.ivar)(&[class.bytes(), b".", name.bytes()].concat())
             .map_or(Offset::AtRunTime, |byte| self.offset(byte))
     }
@@ -491,7 +550,7 @@ impl<'a> Scanner<'_, 'a> {
     /// A member's offset, counted from byte `base`.
     #[inline]
     fn offset(&self, base: u64) -> Offset {
-        let entry = &self.cursor.entry;
+        let entry = &self.cursor;
         let bytes = match entry.get(Slot::Location) {
             None => Some(0),
             Some(Value::Number(bytes)) => Some(bytes),
@@ -506,8 +565,8 @@ impl<'a> Scanner<'_, 'a> {
             return Offset::Bits(start.saturating_add(entry.number(Slot::DataBitOffset).unwrap_or(0)));
         };
         // GCC may start the unit before the record, and in a union it then leaves out by how much.
-        let is_in_union = self.scanned.graph[self.frame.id].kind == Kind::Record(RecordKind::Union);
-        if is_in_union && entry.get(Slot::Location).is_none() {
+        let is_in_union = self.scanned.graph[self.frame().id].kind == Kind::Record(RecordKind::Union);
+        if is_in_union && !entry.has(Slot::Location) {
             return Offset::Bits(0);
         }
         let start = bytes.wrapping_add(base).wrapping_mul(8);
@@ -522,9 +581,10 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     /// One subrange of an array. Each after the first makes an array inside the last.
-    fn dimension(&mut self, last: Option<TypeId>, stride: Option<u64>) {
+    fn dimension(&mut self) {
+        let array = self.frame().id;
         let (length, own_stride, graph) = (self.length(), self.stride(), &mut self.scanned.graph);
-        let id = last.map_or(self.frame.id, |last| {
+        let id = self.dimensions.innermost.map_or(array, |last| {
             let inner = graph.add(Node { target: graph[last].target, ..Node::default() });
             graph[last].target = inner;
             inner
@@ -533,11 +593,11 @@ impl<'a> Scanner<'_, 'a> {
         node.kind =
             if matches!(node.kind, Kind::Vector(_)) { Kind::Vector(length) } else { Kind::Array(length) };
         take_size_from(node, own_stride);
-        self.frame.parent = Parent::Array { last: Some(id), stride };
+        self.dimensions.innermost = Some(id);
     }
 
     fn length(&self) -> Length {
-        let entry = &self.cursor.entry;
+        let entry = &self.cursor;
         let default_lower = self.unit.language.and_then(DwLang::default_lower_bound).unwrap_or(0) as u64;
         let lower = entry.get(Slot::LowerBound).unwrap_or(Value::Number(default_lower));
         match (entry.get(Slot::Count), lower, entry.get(Slot::UpperBound)) {

@@ -11,7 +11,7 @@ use padmap_abi::Compiler;
 use padmap_model::Location;
 
 use super::Slice;
-use super::entry::{Value, string_at};
+use super::value::{Value, string_at};
 use crate::Error;
 use crate::graph::{Dialect, Name, Node, Origin};
 

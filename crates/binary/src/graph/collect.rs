@@ -132,7 +132,11 @@ impl Names {
     }
 
     fn offer(&mut self, graph: &Graph, record: TypeId, namer: TypeId) {
-        if matches!(graph[record].kind, Kind::Record(_)) && graph[record].name.is_empty() {
+        // Macros declare names such as `typeof(member) *p` in functions, for records that are not theirs.
+        let is_local =
+            |id| graph.scopes(id).any(|scope| matches!(scope.kind, Kind::Subprogram | Kind::Unknown));
+        let is_untagged = matches!(graph[record].kind, Kind::Record(_)) && graph[record].name.is_empty();
+        if is_untagged && (is_local(record) || !is_local(namer)) {
             let rank = |id: TypeId| (id == TypeId::VOID, graph[id].kind != Kind::Typedef, graph[id].line);
             let chosen = &mut self.namers[record.0 as usize];
             if rank(namer) < rank(*chosen) {

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
-use super::{Graph, Kind, TypeId};
+use super::{Graph, Kind, Member, Offset, TypeId};
 use crate::Error;
 
 const HASHER: FixedState = FixedState::with_seed(0);
@@ -93,8 +93,12 @@ impl<'g, 'a> Digests<'g, 'a> {
         (name, node.kind, node.size).hash(&mut own);
         for member in graph.members_of(node) {
             let (shape, held) = self.shape(member.ty);
-            own.write(member.name.bytes());
-            (member.offset, shape, member.width, member.role).hash(&mut own);
+            member.name.hash_into(&mut own);
+            own.write_u64(shape);
+            match *member {
+                Member { offset: Offset::Bits(bits), width: 0, role: None, .. } => own.write_u64(bits),
+                Member { offset, width, role, .. } => own.write_u64(hash((offset, width, role))),
+            }
             if held != TypeId::VOID {
                 held_ones = hash((held_ones, self.record(held)?.whole));
             }
@@ -148,11 +152,11 @@ impl<'g, 'a> Digests<'g, 'a> {
 impl Graph<'_> {
     pub(super) fn name_digest(&self, id: TypeId) -> u64 {
         let mut hasher = HASHER.build_hasher();
-        hasher.write(self[id].name.bytes());
+        self[id].name.hash_into(&mut hasher);
         if self[id].scope != TypeId::VOID {
             let scopes =
                 self.scopes(id).filter(|scope| scope.kind != Kind::Subprogram && !self[id].name.is_empty());
-            scopes.for_each(|scope| hasher.write(scope.name.bytes()));
+            scopes.for_each(|scope| scope.name.hash_into(&mut hasher));
         }
         hasher.finish()
     }

@@ -158,7 +158,7 @@ pub enum Offset {
     AtRunTime,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Member<'a> {
     pub name: Name<'a>,
     pub ty: TypeId,
