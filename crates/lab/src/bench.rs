@@ -6,9 +6,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::binaries::{self, Build};
 use crate::compiler::CLANG;
 use crate::header_sets::{self, HeaderSet};
-use crate::words;
+use crate::{random, words};
 
 /// The median time in milliseconds and the peak memory in MiB of each command.
 fn race(commands: &[Vec<String>], runs: usize) -> Result<Vec<(f64, f64)>> {
@@ -76,7 +77,7 @@ fn row(padmap: &Path, set: &HeaderSet, runs: usize) -> Result<String> {
 }
 
 /// Prints a Markdown table.
-pub fn run(padmap: &Path, runs: usize) -> Result<()> {
+pub fn sources(padmap: &Path, runs: usize) -> Result<()> {
     println!(
         "| input | padmap | as JSON | clang | ratio | padmap's memory | clang's memory |\n| --- | --- | --- | --- | --- | --- | --- |"
     );
@@ -85,6 +86,64 @@ pub fn run(padmap: &Path, runs: usize) -> Result<()> {
         [header_sets::gtk()?, header_sets::windows(), kernel, header_sets::vulkan(), header_sets::ten_lines()]
     {
         println!("{}", row(padmap, &set, runs)?);
+    }
+    Ok(())
+}
+
+/// The largest file that `package` has installed under `/usr/lib/debug`.
+fn debug_file(package: &str) -> Result<String> {
+    let script = format!("dpkg -L {package} | grep ^/usr/lib/debug/ | xargs ls -dS | head -1");
+    let path = Build::new(&[], "", "")?.run("", &script)?.trim().to_owned();
+    ensure!(path.starts_with('/'), "install {package}");
+    Ok(path)
+}
+
+/// A PDB of 100,000 random records, in 20 units.
+fn large_pdb() -> Result<Build> {
+    let build = Build::new(&[], "", "")?;
+    for unit in 0..20 {
+        let mut source = format!("int unit{unit};\n");
+        source += &random::records("x86_64-pc-windows-msvc:clang".parse()?, &[], unit, 5000)
+            .replace(" S", &format!(" U{unit}_"))
+            .replace("(S", &format!("(U{unit}_"));
+        std::fs::write(build.path(&format!("{unit}.c")), source)?;
+    }
+    let script = "$CC -w -g -gcodeview -fno-eliminate-unused-debug-types -c *.c && lld-link-19 /debug /dll /noentry /nodefaultlib *.o /out:large.dll";
+    build.run(&format!("{CLANG} --target=x86_64-pc-windows-msvc"), script)?;
+    Ok(build)
+}
+
+/// Prints a Markdown table.
+pub fn binaries(padmap: &Path, runs: usize) -> Result<()> {
+    let depends =
+        Build::new(&[], "", "")?.run("", "dpkg-query -W -f '${Depends}' linux-image-cloud-amd64-dbg")?;
+    let kernel = debug_file(depends.split(' ').next().unwrap_or_default())?;
+    println!(
+        "All {} sizes that pahole prints for {kernel} agree.\n",
+        binaries::agrees_with_pahole(Path::new(&kernel))?
+    );
+    let (cpp, pdb) = (debug_file("librbd1-dbg")?, large_pdb()?);
+    let pdb = pdb.path("large.pdb").display().to_string();
+    let rows = [
+        ("kernel", &kernel, "", "pahole -F dwarf -j2"),
+        ("kernel, one type", &kernel, "--type task_struct", "pahole -F dwarf -j2 -C task_struct"),
+        ("kernel's BTF", &kernel, "--btf", "pahole -F btf"),
+        ("C++", &cpp, "", "llvm-dwarfdump-19 --statistics"),
+        ("PDB", &pdb, "", "llvm-pdbutil-19 dump -types"),
+    ];
+    println!(
+        "| input | padmap | against | its time | ratio | padmap's memory | its memory |\n| --- | --- | --- | --- | --- | --- | --- |"
+    );
+    for (name, path, options, rival) in rows {
+        let ours = [vec![padmap.display().to_string()], words(options)].concat();
+        let commands = [ours, words(rival)].map(|command| [command, vec![path.clone()]].concat());
+        let [(time, memory), (its_time, its_memory)] = race(&commands, runs)?[..] else {
+            unreachable!("there are two commands")
+        };
+        let ratio = its_time / time;
+        println!(
+            "| {name} | {time:.0} ms | `{rival}` | {its_time:.0} ms | {ratio:.1}x | {memory:.0} MiB | {its_memory:.0} MiB |"
+        );
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Has real tools build binaries, and holds what padmap reads in them against the compiler's own numbers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -62,6 +62,26 @@ pub fn layouts(path: &Path, options: &Options) -> Result<Layouts> {
     Ok(report.layouts)
 }
 
+/// Checks that padmap has every size that pahole prints from DWARF. Returns how many those are.
+pub fn agrees_with_pahole(path: &Path) -> Result<usize> {
+    let layouts = layouts(path, &Options::default())?;
+    let ours: HashSet<_> = layouts
+        .records()
+        .flat_map(|record| record.names().map(|name| format!("{name}\t{}", record.size)))
+        .collect();
+    let done = Command::new("pahole")
+        .args(["-F", "dwarf", "--sizes"])
+        .arg(path)
+        .output()
+        .context("cannot run pahole")?;
+    let printed = String::from_utf8_lossy(&done.stdout);
+    // The last column counts holes.
+    let theirs: HashSet<_> = printed.lines().filter_map(|line| Some(line.rsplit_once('\t')?.0)).collect();
+    let missing: Vec<_> = theirs.iter().filter(|&&size| !ours.contains(size)).take(5).collect();
+    ensure!(done.status.success() && missing.is_empty(), "padmap lacks {missing:?} in {}", path.display());
+    Ok(theirs.len())
+}
+
 /// Random records, a variable of each so that every format describes it, and what the compiler says of them.
 pub struct Sample {
     compiler: RealCompiler,
@@ -120,7 +140,7 @@ impl Sample {
         let (source, mut tally) = (&self.from_source, Tally::default());
         let mut by_name: HashMap<&str, Vec<&Record>> = HashMap::new();
         for record in binary.records() {
-            let names: std::collections::HashSet<_> = record.names().collect();
+            let names: HashSet<_> = record.names().collect();
             names.into_iter().for_each(|name| by_name.entry(name).or_default().push(record));
         }
         // A record with no name is found through the member that has it.

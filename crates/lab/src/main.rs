@@ -44,8 +44,12 @@ enum Command {
     },
     /// Build padmap, and time it against clang's layout dump
     Bench {
-        #[arg(long, default_value_t = 21)]
-        runs: usize,
+        /// Time it on binaries, against pahole and others
+        #[arg(long)]
+        binaries: bool,
+        /// By default 21, or 5 for binaries
+        #[arg(long)]
+        runs: Option<usize>,
     },
 }
 
@@ -85,13 +89,18 @@ fn main() -> Result<()> {
             );
             Ok(())
         }
-        Command::Bench { runs } => {
+        Command::Bench { binaries, runs } => {
             let built = Process::new(env!("CARGO"))
                 .args(["build", "--release", "--quiet", "-p", "padmap"])
                 .current_dir(in_workspace(""))
                 .status()?;
             ensure!(built.success(), "padmap does not build");
-            bench::run(&in_workspace("target/release/padmap"), runs)
+            let padmap = in_workspace("target/release/padmap");
+            if binaries {
+                bench::binaries(&padmap, runs.unwrap_or(5))
+            } else {
+                bench::sources(&padmap, runs.unwrap_or(21))
+            }
         }
     }
 }

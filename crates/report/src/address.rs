@@ -26,6 +26,9 @@ fn steps(place: &Place) -> [[String; 3]; 3] {
         place.offset,
         match place.offset {
             Some(_) => format!("= its offset + RVA - its RVA = {start:#X} + {rva:#X} - {own_rva:#X}"),
+            None if within < place.mapping.file_size || place.mapping.file_size == 0 => {
+                "the section has no bytes in the file, and starts as zeros".to_owned()
+            }
             None => format!(
                 "the file has only its first {:#X} bytes, and the loader fills the rest with zeros",
                 place.mapping.file_size

@@ -98,6 +98,13 @@ fn body(layouts: &Layouts) -> String {
             continue;
         };
         let of = |name: &str| match name.starts_with("__typeof__") {
+            // A comma would end a macro's argument.
+            false if name.contains(',') => {
+                format!(
+                    "#define PADMAP_TYPE {name}\n{}#undef PADMAP_TYPE\n",
+                    of_record(layouts, record, "PADMAP_TYPE")
+                )
+            }
             true => format!(
                 "#if defined __GNUC__ || defined __clang__\n{}#endif\n",
                 of_record(layouts, record, name)

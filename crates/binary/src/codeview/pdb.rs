@@ -3,9 +3,7 @@
 use std::io::Cursor;
 
 use object::Architecture;
-use pdb2::{
-    FallibleIterator, MachineType, PDB, PdbInternalSectionOffset, StreamIndex, StringRef, SymbolIter,
-};
+use pdb2::{FallibleIterator, MachineType, PDB, PdbInternalSectionOffset, StreamIndex, SymbolIter};
 
 use super::leaf::{FIRST_INDEX, Leaf, leaves};
 use super::symbols::{self, S_PUB32};
@@ -14,8 +12,11 @@ use crate::catalog::Wish;
 use crate::graph::{Name, Storage};
 use crate::{Context, Error};
 
+const INFO_STREAM: StreamIndex = StreamIndex(1);
 const TYPE_STREAM: StreamIndex = StreamIndex(2);
 const ID_STREAM: StreamIndex = StreamIndex(4);
+
+const STRINGS_HEADER: usize = 12;
 
 type Database<'a> = PDB<'a, Cursor<&'a [u8]>>;
 
@@ -64,6 +65,27 @@ fn records(stream: &[u8]) -> Result<Vec<Leaf<'_>>, Error> {
     leaves(Leaf::raw(stream).skip(size as usize)?.take(length as usize)?)
 }
 
+/// The stream that is named `/names`. `pdb2` would find it too, but panics if the map of names is damaged.
+fn string_stream(database: &mut Database) -> Result<Option<StreamIndex>, Error> {
+    let Some(stream) = database.raw_stream(INFO_STREAM)? else { return Ok(None) };
+    let mut map = Leaf::raw(&stream);
+    // After a version, a time, an age and a GUID.
+    let size = map.skip(28)?.u32()?;
+    let (names, count) = (map.take(size as usize)?, map.u32()?);
+    map.skip(4)?;
+    for _set in ["present", "deleted"] {
+        let words = map.u32()?;
+        map.skip(4 * words as usize)?;
+    }
+    for _ in 0..count {
+        let (name, index) = (Name::at(names, map.u32()? as usize), map.u32()?);
+        if name.is_some_and(|name| name.bytes() == b"/names") {
+            return Ok(Some(StreamIndex(index as u16)));
+        }
+    }
+    Ok(None)
+}
+
 fn symbols_of(symbols: SymbolIter<'_>) -> Result<Vec<Leaf<'_>>, Error> {
     symbols.iterator().map(|symbol| Leaf::new(symbol?.raw_bytes())).collect()
 }
@@ -75,7 +97,9 @@ pub fn read(data: &[u8], identity: Option<Identity>, base: u64, context: Context
     let type_stream = database.raw_stream(TYPE_STREAM)?;
     // An old PDB lacks the ids, and a compiler's own has no symbols.
     let id_stream = database.raw_stream(ID_STREAM).ok().flatten();
-    let (strings, globals) = (database.string_table().ok(), database.global_symbols().ok());
+    let strings =
+        string_stream(&mut database).ok().flatten().and_then(|index| database.raw_stream(index).ok()?);
+    let globals = database.global_symbols().ok();
     let (mut modules, mut addresses) = (Vec::new(), None);
     if matches!(context.catalog.wish, Wish::Variables) && globals.is_some() {
         // A function's static variables are only among its module's symbols.
@@ -99,7 +123,7 @@ pub fn read(data: &[u8], identity: Option<Identity>, base: u64, context: Context
     {
         symbols::read(symbols_of(symbols?)?, &mut types, storage)?;
     }
-    let string = |offset| Some(Name(strings.as_ref()?.get(StringRef(offset)).ok()?.as_bytes()));
+    let string = |offset: u32| Name::at(strings.as_ref()?.get(STRINGS_HEADER..)?, offset as usize);
     super::collect(types, &ids?, string, context.member, context.catalog)?;
     context.progress.advance(data.len() - data.len() / 2);
     Ok(())

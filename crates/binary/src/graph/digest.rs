@@ -124,28 +124,22 @@ impl<'g, 'a> Digests<'g, 'a> {
     }
 
     fn new_shape(&mut self, id: TypeId) -> (u64, TypeId) {
-        let graph = self.graph;
-        let (mut hasher, mut by_value) = (HASHER.build_hasher(), true);
+        let (graph, mut hasher) = (self.graph, HASHER.build_hasher());
         for (id, node) in graph.chain(id) {
             match node.kind {
-                Kind::Same | Kind::Typedef | Kind::Qualified(_) => continue,
+                Kind::Same | Kind::Typedef | Kind::Qualified(_) => {}
+                Kind::Array(_) | Kind::Vector(_) => (node.kind, node.size).hash(&mut hasher),
                 Kind::Record(_) | Kind::Declared(_) => {
-                    let name = if node.name.is_empty() { 0 } else { self.name(id) };
-                    let is_held = by_value && matches!(node.kind, Kind::Record(_));
-                    return (hash((hasher.finish(), name)), if is_held { id } else { TypeId::VOID });
+                    hasher.write_u64(if node.name.is_empty() { 0 } else { self.name(id) });
+                    return (
+                        hasher.finish(),
+                        if matches!(node.kind, Kind::Record(_)) { id } else { TypeId::VOID },
+                    );
                 }
-                Kind::Enum => (node.kind, graph.size_of(id).filter(|_| by_value)).hash(&mut hasher),
-                // Some compilers leave a parameter list's `...` out.
-                Kind::Function { .. } => node.size.hash(&mut hasher),
-                _ => (node.kind, node.size).hash(&mut hasher),
-            }
-            match node.kind {
-                Kind::Pointer(_) | Kind::MemberPointer { .. } => by_value = false,
-                Kind::Array(_) | Kind::Vector(_) => {}
-                _ => break,
+                kind => return (hash((hasher.finish(), kind, graph.size_of(id))), TypeId::VOID),
             }
         }
-        (hasher.finish(), TypeId::VOID)
+        (0, TypeId::VOID)
     }
 }
 

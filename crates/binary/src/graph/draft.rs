@@ -83,6 +83,8 @@ impl Drafter<'_, '_> {
         let function = graph.function_round(id);
         let spelling = match (naming, &name) {
             _ if function.is_some() => None,
+            // Such as `(anonymous namespace)::Hidden`.
+            (_, Some(name)) if name.contains(['(', '`']) => None,
             (Naming::Tag, Some(name)) => Some([kind.keyword(), " ", name].into_iter().collect()),
             (Naming::Typedef, _) => name.clone(),
             _ => None,

@@ -33,6 +33,9 @@ pub fn place(image: &Image, asked: Address, loaded_at: Option<u64>) -> Result<Pl
         .min_by_key(|&(mapping, within, section)| (section.is_none(), is_before_its_start(mapping, within)));
     let (mapping, within, section) = best.ok_or_else(|| outside(image, asked, base))?;
 
+    // A page of the file may reach into a section of zeros, whose bytes it still does not hold.
+    let is_zeros = section.is_some_and(|section| section.offset.is_none());
+    let is_in_file = matches!(asked, Address::Offset(_)) || within < mapping.file_size && !is_zeros;
     let rva = mapping.address.wrapping_sub(image.base).wrapping_add(within);
     Ok(Place {
         asked,
@@ -41,7 +44,7 @@ pub fn place(image: &Image, asked: Address, loaded_at: Option<u64>) -> Result<Pl
             .checked_add(rva)
             .ok_or_else(|| Error::Outside(format!("{base:#X} + {rva:#X} is past the last address")))?,
         rva,
-        offset: mapping.offset.checked_add(within).filter(|_| within < mapping.file_size),
+        offset: mapping.offset.checked_add(within).filter(|_| is_in_file),
         mapping: mapping.clone(),
         within,
         section: section.map(|section| section.name.clone()),
