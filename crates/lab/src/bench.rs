@@ -102,10 +102,8 @@ fn debug_file(package: &str) -> Result<String> {
 fn large_pdb() -> Result<Build> {
     let build = Build::new(&[], "", "")?;
     for unit in 0..20 {
-        let mut source = format!("int unit{unit};\n");
-        source += &random::records("x86_64-pc-windows-msvc:clang".parse()?, &[], unit, 5000)
-            .replace(" S", &format!(" U{unit}_"))
-            .replace("(S", &format!("(U{unit}_"));
+        let mut source: String = (0..5000).map(|index| format!("#define S{index} S{unit}_{index}\n")).collect();
+        source += &random::records("x86_64-pc-windows-msvc:clang".parse()?, &[], unit, 5000);
         std::fs::write(build.path(&format!("{unit}.c")), source)?;
     }
     let script = "$CC -w -g -gcodeview -fno-eliminate-unused-debug-types -c *.c && lld-link-19 /debug /dll /noentry /nodefaultlib *.o /out:large.dll";
@@ -128,7 +126,7 @@ pub fn binaries(padmap: &Path, runs: usize) -> Result<()> {
         ("kernel", &kernel, "", "pahole -F dwarf -j2"),
         ("kernel, one type", &kernel, "--type task_struct", "pahole -F dwarf -j2 -C task_struct"),
         ("kernel's BTF", &kernel, "--btf", "pahole -F btf"),
-        ("C++", &cpp, "", "llvm-dwarfdump-19 --statistics"),
+        ("C++", &cpp, "", "pahole -F dwarf -j2"),
         ("PDB", &pdb, "", "llvm-pdbutil-19 dump -types"),
     ];
     println!(

@@ -102,7 +102,7 @@ pub struct Tally {
 
 /// Clang rounds the sizes of atomics and vectors up, which a lossy format cannot show. BTF has no complex numbers.
 fn without_lost_types(source: &str) -> String {
-    let source = source.replace("_Atomic(", "__typeof__(").replace("_Atomic ", "").replace("_Complex ", "");
+    let source = source.replace("_Atomic(", "__typeof__(").replace("_Atomic ", "").replace("_Complex long double", "double").replace("_Complex ", "");
     let odd_vectors = [3, 5, 6, 7].map(|count| format!("ext_vector_type({count})"));
     odd_vectors.iter().fold(source, |source, odd| source.replace(odd, "ext_vector_type(4)"))
 }
