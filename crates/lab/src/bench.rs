@@ -102,7 +102,8 @@ fn debug_file(package: &str) -> Result<String> {
 fn large_pdb() -> Result<Build> {
     let build = Build::new(&[], "", "")?;
     for unit in 0..20 {
-        let mut source: String = (0..5000).map(|index| format!("#define S{index} S{unit}_{index}\n")).collect();
+        let mut source: String =
+            (0..5000).map(|index| format!("#define S{index} S{unit}_{index}\n")).collect();
         source += &random::records("x86_64-pc-windows-msvc:clang".parse()?, &[], unit, 5000);
         std::fs::write(build.path(&format!("{unit}.c")), source)?;
     }
@@ -140,7 +141,7 @@ pub fn binaries(padmap: &Path, runs: usize) -> Result<()> {
         };
         let ratio = its_time / time;
         println!(
-            "| {name} | {time:.0} ms | `{rival}` | {its_time:.0} ms | {ratio:.1}x | {memory:.0} MiB | {its_memory:.0} MiB |"
+            "| {name} | {time:.0} ms | `{rival}` | {its_time:.0} ms | {ratio:.2}x | {memory:.0} MiB | {its_memory:.0} MiB |"
         );
     }
     Ok(())

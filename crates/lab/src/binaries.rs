@@ -102,14 +102,34 @@ pub struct Tally {
 
 /// Clang rounds the sizes of atomics and vectors up, which a lossy format cannot show. BTF has no complex numbers.
 fn without_lost_types(source: &str) -> String {
-    let source = source.replace("_Atomic(", "__typeof__(").replace("_Atomic ", "").replace("_Complex long double", "double").replace("_Complex ", "");
+    let source = source
+        .replace("_Atomic(", "__typeof__(")
+        .replace("_Atomic ", "")
+        .replace("_Complex long double", "double")
+        .replace("_Complex ", "");
     let odd_vectors = [3, 5, 6, 7].map(|count| format!("ext_vector_type({count})"));
     odd_vectors.iter().fold(source, |source, odd| source.replace(odd, "ext_vector_type(4)"))
+}
+
+/// Given `aligned` and then `vector_size`, GCC records the typedef as one of the element type.
+fn without_misrecorded_vectors(source: &str) -> String {
+    let mended = source.lines().map(|line| {
+        match (line.find("__attribute__((aligned"), line.find("__attribute__((vector_size")) {
+            (Some(aligned), Some(vector)) if aligned < vector => {
+                [&line[..aligned], &line[vector..], "\n"].concat()
+            }
+            _ => [line, "\n"].concat(),
+        }
+    });
+    mended.collect()
 }
 
 impl Sample {
     pub fn new(compiler: RealCompiler, seed: u64, count: usize, is_lossy: bool) -> Result<Self> {
         let mut source = random::records(compiler.target, &[], seed, count);
+        if compiler.target.is_gcc() {
+            source = without_misrecorded_vectors(&source);
+        }
         if is_lossy {
             source = without_lost_types(&source);
         }

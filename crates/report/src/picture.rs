@@ -164,7 +164,8 @@ fn add_members<'a>(
         match layouts.opened(member.field, expand) {
             Some((inner, expand)) => add_members(layouts, inner, &(label + "."), start, expand, segments),
             None => segments.push(Segment {
-                label,
+                // It lies somewhere in these bits.
+                label: if member.field.known == Known::All { label } else { label + "?" },
                 member: Some(member.holder),
                 bits: start..start + member.field.bit_size,
                 ordinal: segments.len(),

@@ -441,6 +441,10 @@ impl<'a> Scanner<'_, 'a> {
             false => Parent::Struct,
         };
         let id = self.node(if is_declared { Kind::Declared(kind) } else { Kind::Record(kind) }, position);
+        // Records with no name share a type unit if their members are alike, whatever their alignments.
+        if self.scanned.graph[id].name.is_empty() && self.unit.is_type_unit() {
+            self.scanned.graph[id].align = 0;
+        }
         self.forward(id, Slot::Origin);
         self.follow_signature(id);
         (Some(parent), id)

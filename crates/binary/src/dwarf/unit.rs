@@ -105,6 +105,10 @@ impl<'d, 'a> Unit<'d, 'a> {
         !self.dwo_name.is_empty() && self.dwarf.file_type == gimli::DwarfFileType::Main
     }
 
+    pub fn is_type_unit(&self) -> bool {
+        matches!(self.header.type_(), UnitType::Type { .. } | UnitType::SplitType { .. })
+    }
+
     pub fn strings(&self) -> &'a [u8] {
         self.dwarf.debug_str.reader().slice()
     }

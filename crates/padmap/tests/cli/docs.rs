@@ -11,13 +11,15 @@ use crate::{folder, run_in};
 fn check(page: &Path, root: &Path) -> usize {
     let text = std::fs::read_to_string(page).unwrap().replace("\r\n", "\n");
     let blocks: Vec<_> = text.split("```").skip(1).step_by(2).collect();
-    let packet = std::fs::read_to_string(root.join("examples/packet.h")).unwrap();
-    let mut files: Vec<_> = blocks
+    let files: Vec<_> = blocks
         .iter()
         .filter_map(|block| Some((block.strip_prefix("c\n// ")?.lines().next()?, &block[2..])))
         .collect();
-    files.push(("examples/packet.h", &packet));
     let folder = folder(&files);
+    std::fs::create_dir(folder.path().join("examples")).unwrap();
+    for example in std::fs::read_dir(root.join("examples")).unwrap().map(Result::unwrap) {
+        std::fs::copy(example.path(), folder.path().join("examples").join(example.file_name())).unwrap();
+    }
 
     let examples = blocks
         .iter()

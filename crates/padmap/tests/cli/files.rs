@@ -64,7 +64,7 @@ fn several_inputs_list_a_shared_record_once() {
 #[test]
 fn an_input_that_is_no_source_is_refused() {
     run(&["absent.h"], "").fails_with("cannot read absent.h");
-    run(&["-"], b"\x7fELF\x02\x01").fails_with("is a binary");
+    run(&["-"], b"\x7fELF\x02\x01").fails_with("cut short");
 }
 
 #[test]

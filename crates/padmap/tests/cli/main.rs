@@ -1,5 +1,7 @@
 //! The `padmap` command, as users run it. No test here needs a compiler or a C library.
 
+mod addresses;
+mod btf;
 mod compare;
 mod docs;
 mod explain;
