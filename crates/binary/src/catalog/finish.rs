@@ -197,7 +197,9 @@ impl Linker {
             if !given.insert((id, name.clone())) {
                 continue;
             }
-            if align == record.align || align.is_none() {
+            // An alignment that another typedef gave the record is not this one's.
+            let is_anothers = record.naming == Naming::Typedef && record.name.as_ref() != Some(&name);
+            if align == record.align || align.is_none() && !is_anothers {
                 record.aliases.push(name);
                 continue;
             }
