@@ -7,7 +7,9 @@ mod scalar;
 mod target;
 mod type_layout;
 
-pub use place::{BitFieldRules, Member, Placement, RecordSpec, TooLarge, place};
+pub use place::{
+    BitFieldRules, Class, Member, Placement, Recipe, RecordSpec, Scratch, State, TooLarge, Trial, place,
+};
 pub use scalar::Scalar;
 pub use target::{
     Abi, AbiFlagError, Compiler, Extras, Libc, Platform, Target, TargetError, Version, platforms,

@@ -6,7 +6,7 @@ use crate::{Compiler, Extras, Scalar, Target};
 pub const MAX_OBJECT_SIZE: u64 = 1 << 59;
 
 /// The class of GCC's machine mode. It decides whether i386 caps a member's alignment, even a record's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Mode {
     /// Lives in memory only, and so does any record that holds it.
     Block,
@@ -17,7 +17,7 @@ pub(crate) enum Mode {
 }
 
 /// What the placement rules need to know of a type. Sizes and alignments are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeLayout {
     pub size: u64,
     /// Its alignment as a member.
@@ -47,6 +47,11 @@ impl TypeLayout {
             mode,
             scalar_size: 0,
         }
+    }
+
+    /// For a type of which only a binary tells.
+    pub fn assumed(size: u64, align: u32) -> Self {
+        Self::new(size, align, Mode::Block)
     }
 
     fn aligned_to(self, align: u32) -> Self {

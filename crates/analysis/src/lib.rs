@@ -1,4 +1,7 @@
 //! What padmap works out from layouts. Nothing here reads an input or holds a layout rule.
 
+pub mod check;
 pub mod compare;
+pub mod diff;
+pub mod optimize;
 pub mod parts;

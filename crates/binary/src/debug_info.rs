@@ -73,6 +73,7 @@ pub fn finish(catalog: Catalog, listing: Wish, machine: &Machine) -> Finished {
         // It only sets the width of pictures.
         word_size: if matches!(machine.word, 1..=16) { machine.word } else { 8 },
         cache_line: machine.cache_line,
+        is_from_binary: true,
         ..finished.layouts
     };
     finished

@@ -6,6 +6,7 @@ pub mod binaries;
 pub mod check;
 pub mod compiler;
 pub mod header_sets;
+pub mod orders;
 pub mod predefined;
 pub mod probe;
 pub mod random;

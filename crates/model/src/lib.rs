@@ -4,6 +4,7 @@ mod diagnostic;
 mod event;
 mod files;
 mod image;
+mod merge;
 mod progress;
 mod record;
 mod suggest;
@@ -14,9 +15,11 @@ pub use files::{Bytes, Files, MAX_FILE_SIZE};
 pub use image::{
     Address, Global, Image, ImageFormat, Mapping, Part, Place, Section, SectionGlobals, VariableAt,
 };
+pub use merge::Merger;
 pub use progress::Progress;
 pub use record::{
-    Endian, Field, Known, Layouts, Member, Naming, Record, RecordId, RecordKind, Role, Unresolved, gaps,
+    Encoding, Endian, Field, Known, Layouts, Member, Naming, Record, RecordId, RecordKind, Role, Rules,
+    StrayPack, Unresolved, gaps,
 };
 pub use suggest::{is_typo_of, near_names};
 
@@ -32,4 +35,18 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
         .map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) })
         .collect::<String>()
         .into()
+}
+
+/// `name` without the namespaces, classes or Go package before it.
+pub fn unqualified(name: &str) -> &str {
+    let (mut start, mut depth) = (0, 0);
+    for (index, byte) in name.bytes().enumerate() {
+        match byte {
+            b'<' | b'(' | b'[' => depth += 1,
+            b'>' | b')' | b']' => depth -= 1,
+            b':' | b'.' if depth == 0 => start = index + 1,
+            _ => {}
+        }
+    }
+    &name[start..]
 }

@@ -1,13 +1,14 @@
-use std::collections::{BTreeSet, HashSet};
+use std::any::Any;
+use std::collections::BTreeSet;
 use std::ops::{Index, Range};
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Explanation, Location, Text};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Endian {
     #[default]
@@ -41,7 +42,37 @@ pub struct Layouts {
     pub unresolved: Vec<Unresolved>,
     /// Members' names that are macros at the end of the input.
     pub shadowed: BTreeSet<Text>,
+    pub stray_packs: Vec<StrayPack>,
+    /// Debug info lacks the records that are not used, and may spell a type otherwise.
+    pub is_from_binary: bool,
 }
+
+/// A `#pragma pack` that is in force outside its own file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StrayPack {
+    pub value: u32,
+    pub pragma: Location,
+    /// The header at whose end it is still open, or which it reaches into.
+    pub header: Arc<str>,
+    pub is_left_open: bool,
+}
+
+/// The rules that placed a record's members, in a form that only `padmap-abi` knows. They follow from the record,
+/// so they never make two unequal.
+#[derive(Clone, Debug)]
+pub struct Rules(pub Arc<dyn Any + Send + Sync>);
+
+// They are plain data, which nothing changes.
+impl std::panic::RefUnwindSafe for Rules {}
+impl std::panic::UnwindSafe for Rules {}
+
+impl PartialEq for Rules {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Rules {}
 
 impl Layouts {
     /// The records that were asked for.
@@ -102,43 +133,6 @@ impl Layouts {
         ))
     }
 
-    /// Adds another input's records, but lists none again that a shared header has brought already.
-    pub fn merge(&mut self, other: Self) {
-        let shift = |id: RecordId, by: usize| RecordId(id.0 + by as u32);
-        let before = self.pool.len();
-        self.pool.extend(other.pool);
-        self.shadowed.extend(other.shadowed);
-        for field in self.pool[before..].iter_mut().flat_map(|record| &mut record.fields) {
-            field.record = field.record.map(|id| shift(id, before));
-        }
-        let identity = |id: RecordId| {
-            let record = &self[id];
-            let fields = record
-                .fields
-                .iter()
-                .map(|field| (&field.name, &field.type_name, field.bit_offset, field.bit_size));
-            (
-                &record.name,
-                &record.declares,
-                &record.location,
-                record.size,
-                record.align,
-                fields.collect::<Vec<_>>(),
-            )
-        };
-        let known: HashSet<_> = self.listed.iter().map(|&id| identity(id)).collect();
-        let new: Vec<_> = other
-            .listed
-            .iter()
-            .map(|&id| shift(id, before))
-            .filter(|&id| !known.contains(&identity(id)))
-            .collect();
-        self.listed.extend(new);
-
-        let known: HashSet<_> = self.unresolved.iter().cloned().collect();
-        self.unresolved.extend(other.unresolved.into_iter().filter(|unresolved| !known.contains(unresolved)));
-    }
-
     /// The bit ranges of `record` that no member covers, in order. Padding inside a named member is that
     /// member's own, and is not counted.
     pub fn padding(&self, record: &Record) -> Vec<Range<u64>> {
@@ -196,9 +190,10 @@ impl Index<RecordId> for Layouts {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RecordKind {
+    #[default]
     Struct,
     Union,
 }
@@ -213,16 +208,18 @@ impl RecordKind {
 }
 
 /// Where a record's name comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Naming {
     Tag,
     Typedef,
     Variable,
+    #[default]
     Nameless,
 }
 
 /// A struct or union with a settled layout.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     /// The tag; without one the first typedef name; without that the first variable of this type.
     pub name: Option<Text>,
@@ -248,6 +245,8 @@ pub struct Record {
     pub unit: Option<Arc<str>>,
     /// `None` unless it was asked for, and in a binary, which does not record why.
     pub explanation: Option<Box<Explanation>>,
+    /// Likewise.
+    pub rules: Option<Rules>,
 }
 
 impl Record {
@@ -260,6 +259,11 @@ impl Record {
             (None, _, Some(declares)) => [keyword, " {...} of ", declares].concat(),
             (None, _, None) => [keyword, " {...}"].concat(),
         }
+    }
+
+    /// Its name, or else what was declared with it.
+    pub fn label(&self) -> Option<&Text> {
+        self.name.as_ref().or(self.declares.as_ref())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -289,6 +293,28 @@ pub struct Field {
     pub record: Option<RecordId>,
     /// Whether it is, or is an array of, numbers of several bytes, so that byte order matters to it.
     pub is_multibyte: bool,
+    /// What it is, or is an array of; `None` for a record, and where that is not known.
+    pub encoding: Option<Encoding>,
+    /// For a bit-field, the size of its type in bytes.
+    pub unit_size: u8,
+    /// What its type and its attributes ask for, before any packing; `None` where a binary does not record it.
+    pub align: Option<u32>,
+    /// Whether `alignas` or an attribute asks for that.
+    pub is_realigned: bool,
+    pub is_atomic: bool,
+}
+
+/// What a scalar's bits mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoding {
+    Signed,
+    Unsigned,
+    Bool,
+    Float,
+    Pointer,
+    Enum,
+    Other,
 }
 
 /// How much a binary says of where a member lies. Its offset and size always bound it, so that none of its bytes
@@ -304,7 +330,7 @@ pub enum Known {
 }
 
 /// What a field is for, if the language and not the programmer put it there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Base,
@@ -318,11 +344,12 @@ pub enum Role {
 }
 
 /// A record whose layout the input does not settle.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unresolved {
     pub name: Option<Text>,
+    #[serde(default)]
     pub kind: RecordKind,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Text>,
     pub reason: String,
     /// Where the cause lies.

@@ -67,5 +67,48 @@ impl Files for Disk {
 
 pub fn host() -> Host {
     let msvc_includes = std::env::var_os("INCLUDE").map(|list| std::env::split_paths(&list).collect());
-    Host { target: env!("PADMAP_HOST").parse().ok(), msvc_includes: msvc_includes.unwrap_or_default() }
+    Host {
+        target: env!("PADMAP_HOST").parse().ok(),
+        msvc_includes: msvc_includes.unwrap_or_default(),
+        folder: PathBuf::new(),
+    }
+}
+
+/// As UTF-8, or as its byte-order mark says.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub fn read_text(path: &Path) -> Result<String, crate::Error> {
+    Disk.read(path, 0)
+        .map(|bytes| decode(&bytes))
+        .map_err(|cause| crate::Error::Read { path: path.to_owned(), cause })
+}
+
+/// `flags` with `folder` before each relative path.
+pub fn with_paths_from(flags: &[String], folder: &Path) -> Vec<String> {
+    const TAKE_PATHS: [&str; 8] =
+        ["-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "--sysroot=", "--sysroot"];
+    let mut is_path = false;
+    let anchor = |flag: &String| {
+        let name = TAKE_PATHS.into_iter().find(|name| flag.starts_with(name));
+        let name = if std::mem::replace(&mut is_path, name == Some(flag)) {
+            Some("")
+        } else {
+            name.filter(|name| name != flag)
+        };
+        let path =
+            name.map(|name| (name, folder.join(&flag[name.len()..]))).filter(|(_, path)| path.exists());
+        path.map_or_else(|| flag.clone(), |(name, path)| format!("{name}{}", path.display()))
+    };
+    flags.iter().map(anchor).collect()
+}
+
+/// The user's `flags`, for a compiler that runs in `folder`.
+pub fn anchored(flags: &[String], folder: &Path) -> Vec<String> {
+    if folder.as_os_str().is_empty() {
+        flags.to_vec()
+    } else {
+        with_paths_from(flags, &Disk.canonical(Path::new(".")))
+    }
 }

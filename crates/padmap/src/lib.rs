@@ -14,31 +14,42 @@
 //! ```
 
 mod binary;
+mod check;
+mod config;
+mod gather;
 mod host;
 mod input;
+mod optimize;
+mod project;
+mod saved;
 mod selection;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use padmap_abi::{Compiler, Target, TargetError};
-pub use padmap_analysis::{compare, parts};
+pub use padmap_analysis::check::{Finding, Rule as Check};
+pub use padmap_analysis::optimize::Proposal;
+pub use padmap_analysis::{compare, diff, parts};
 pub use padmap_binary::Error as BinaryError;
 pub use padmap_model::{
-    Address, Diagnostic, Endian, Event, Explanation, Field, Gap, Global, Image, ImageFormat, Known, Layouts,
-    Location, Mapping, Member, Naming, Part, Place, Progress, Reason, Record, RecordId, RecordKind, Role,
-    Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt,
+    Address, Diagnostic, Encoding, Endian, Event, Explanation, Field, Gap, Global, Image, ImageFormat, Known,
+    Layouts, Location, Mapping, Member, Naming, Part, Place, Progress, Reason, Record, RecordId, RecordKind,
+    Role, Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt,
 };
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
-use padmap_source::{Language, Reading, Request, Selection, Source, Toolchain};
+use padmap_source::{Reader, Shelf};
 use rayon::prelude::*;
 
 pub use crate::binary::{DebugInfo, Globals, globals, image, place};
+pub use crate::check::{Baseline, Checked, check};
+pub use crate::config::{Checks, Config, Exception, rule_named};
+use crate::gather::{Depth, gather};
 use crate::host::Disk;
-pub use crate::input::Input;
 use crate::input::Loaded;
-use crate::selection::Patterns;
+pub use crate::input::{Input, has_own_target};
+pub use crate::optimize::{Optimized, Rewritten, optimize};
 
 /// How to read the inputs, and what to take from them.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +78,9 @@ pub enum Error {
     Read { path: PathBuf, cause: std::io::Error },
     #[error("{}: {cause}", path.display())]
     Binary { path: PathBuf, cause: BinaryError },
-    #[error("{} is a binary, and this needs source", .0.display())]
+    #[error("{}: {why}", path.display())]
+    Input { path: PathBuf, why: String },
+    #[error("{} is not a source file, which this needs", .0.display())]
     NotSource(PathBuf),
     #[error("{} is not an ELF, PE or Mach-O file", .0.display())]
     NotBinary(PathBuf),
@@ -101,100 +114,59 @@ pub struct Evaluation {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Options {
-    fn toolchain(&self, language: Language) -> Result<Toolchain, Error> {
-        Ok(Toolchain::new(self.target, language, &self.flags, &host::host(), &Disk)?)
-    }
-
-    /// Has `read` read `source` in its language. One that names none is C, unless it is plainly C++.
-    fn read<T>(
-        &self,
-        source: Source,
-        read: impl Fn(Source, &Toolchain) -> Reading<T>,
-    ) -> Result<Reading<T>, Error> {
-        let named = input::language(&source.path);
-        let toolchain = self.toolchain(named.unwrap_or(Language::C))?;
-        if named.is_some()
-            || self.flags.iter().any(|flag| flag.starts_with("-x") || flag.starts_with("-std="))
-        {
-            return Ok(read(source, &toolchain));
-        }
-        let as_c = read(source.clone(), &toolchain);
-        let errors = |reading: &Reading<T>| {
-            reading.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
-        };
-        if !as_c.looks_like_cpp || errors(&as_c) == 0 {
-            return Ok(as_c);
-        }
-        let as_cpp = read(source, &self.toolchain(Language::Cpp)?);
-        Ok(if errors(&as_cpp) <= errors(&as_c) { as_cpp } else { as_c })
-    }
-}
-
-/// Lays out the records of `inputs`, each of which is a translation unit of its own or a binary.
+/// Lays out the records of `inputs`. Each source is a translation unit of its own.
 pub fn show(inputs: Vec<Input>, options: &Options) -> Result<Report, Error> {
-    show_loaded(inputs.into_iter().map(Input::load), options)
+    Ok(gather(&Input::load_all(inputs)?, options, &Disk, Depth::Layouts)?.0)
 }
 
-fn show_loaded(
-    inputs: impl Iterator<Item = Result<Loaded, Error>>,
+/// Says what has changed from `old` to `new`. Source is read for `target`; without one, for that of the other side
+/// if that is a binary or saved JSON, and else for `options.target`.
+pub fn diff(
+    old: Input,
+    new: Input,
+    target: Option<Target>,
     options: &Options,
-) -> Result<Report, Error> {
-    let patterns = Patterns::new(&options.types)?;
-    let accepts = |name: &str| patterns.offer(name, false);
-    let selection = match options.all {
-        _ if !patterns.is_empty() => Selection::Named(&accepts),
-        true => Selection::All,
-        false => Selection::Own,
-    };
-    let request = Request { selection, explain: options.explain };
-
-    let mut report = Report { layouts: Layouts::default(), diagnostics: Vec::new() };
-    let mut binaries = Vec::new();
-    for (index, input) in inputs.enumerate() {
-        let (path, layouts, diagnostics) = match input? {
-            Loaded::Source(source) => {
-                let path = source.path.clone();
-                let reading = options.read(source, |source, toolchain| {
-                    padmap_source::read(source, toolchain, &Disk, request)
-                })?;
-                (path, reading.result, reading.diagnostics)
-            }
-            Loaded::Binary(binary) => {
-                let reading = binary::layouts(&binary, &patterns, false, options)?;
-                let path = binary.path.clone();
-                binaries.extend((!patterns.are_all_matched()).then_some(binary));
-                (path, reading.result, reading.diagnostics)
-            }
-        };
-        match index {
-            0 => report.layouts = layouts,
-            _ if is_for_one_cpu(&report.layouts, &layouts) => report.layouts.merge(layouts),
-            _ => {
-                return Err(Error::MixedTargets { path, own: layouts.target, others: report.layouts.target });
-            }
-        }
-        add_new(&mut report.diagnostics, diagnostics);
-    }
-    // Only now are all their names needed, to suggest from.
-    for binary in binaries.iter().filter(|_| !patterns.are_all_matched()) {
-        binary::layouts(binary, &patterns, true, options)?;
-    }
-    report.diagnostics.extend(patterns.unmatched());
-    Ok(report)
-}
-
-/// An object file seldom says what system it is for, so only the CPUs are compared.
-fn is_for_one_cpu(one: &Layouts, other: &Layouts) -> bool {
-    let cpu = |layouts: &Layouts| {
-        let known = layouts.target.parse().ok().map(|target: Target| target.platform.family().to_owned());
-        (
-            known.unwrap_or_else(|| layouts.target.split('-').take(1).collect()),
-            layouts.endian,
-            layouts.word_size,
+    how: diff::Options,
+) -> Result<(diff::Diff, Vec<Diagnostic>), Error> {
+    let sides = [old.load()?, new.load()?];
+    let read = |side: &Loaded, target| {
+        Ok::<_, Error>(
+            gather(
+                std::slice::from_ref(side),
+                &Options { target, ..options.clone() },
+                &Disk,
+                Depth::Layouts,
+            )?
+            .0,
         )
     };
-    one.target == other.target || cpu(one) == cpu(other)
+    let is_settled = |side: &Loaded| matches!(side, Loaded::Binary(_) | Loaded::Saved(..));
+    let settled = sides
+        .iter()
+        .map(|side| is_settled(side).then(|| read(side, target)).transpose())
+        .collect::<Result<Vec<_>, _>>()?;
+    let other_side = settled.iter().flatten().find_map(|report| report.layouts.target.parse().ok());
+    let for_source = |side: &Loaded| match side {
+        // A database knows its own targets.
+        Loaded::Project(units) if units.iter().any(|unit| unit.target.is_some()) => target,
+        _ => target.or(other_side).or(options.target),
+    };
+    let reports = sides
+        .iter()
+        .zip(settled)
+        .map(|(side, report)| report.map_or_else(|| read(side, for_source(side)), Ok))
+        .collect::<Result<Vec<_>, _>>()?;
+    let (diff, mut diagnostics) =
+        (diff::Diff::new(&reports[0].layouts, &reports[1].layouts, how), reports[0].diagnostics.clone());
+    add_new(&mut diagnostics, reports[1].diagnostics.clone());
+    if diff.compared == 0
+        && !diff.differs()
+        && reports.iter().any(|report| !report.layouts.listed.is_empty() && report.layouts.is_from_binary)
+    {
+        diagnostics
+            .push(Diagnostic::error("the two sides have no record in common, so nothing was compared"));
+    }
+    Ok((diff, diagnostics))
 }
 
 fn add_new(diagnostics: &mut Vec<Diagnostic>, mut more: Vec<Diagnostic>) {
@@ -202,18 +174,30 @@ fn add_new(diagnostics: &mut Vec<Diagnostic>, mut more: Vec<Diagnostic>) {
     diagnostics.append(&mut more);
 }
 
-/// Lays out `inputs` on each of `targets`, as [`compare::Comparison::new`] wants them. `options.target` is
-/// not used.
+/// Lays out `inputs` on each of `targets`, as [`compare::Comparison::new`] wants them, or with none on
+/// `options.target`.
 pub fn show_each(
     inputs: Vec<Input>,
     targets: &[Target],
     options: &Options,
 ) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Error> {
-    let inputs = inputs.into_iter().map(Input::load).collect::<Result<Vec<_>, _>>()?;
-    let on_target = |&target: &Target| {
-        show_loaded(inputs.iter().cloned().map(Ok), &Options { target: Some(target), ..options.clone() })
+    on_each(&Input::load_all(inputs)?, targets, options, Depth::Layouts)
+}
+
+fn on_each(
+    inputs: &[Loaded],
+    targets: &[Target],
+    options: &Options,
+    depth: Depth,
+) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Error> {
+    let on_target = |target: Option<Target>| {
+        Ok::<_, Error>(gather(inputs, &Options { target, ..options.clone() }, &Disk, depth)?.0)
     };
-    let reports = targets.par_iter().map(on_target).collect::<Result<Vec<_>, _>>()?;
+    if targets.len() < 2 {
+        return on_target(targets.first().copied().or(options.target))
+            .map(|report| (vec![report.layouts], report.diagnostics));
+    }
+    let reports = targets.par_iter().map(|&target| on_target(Some(target))).collect::<Result<Vec<_>, _>>()?;
 
     // What is wrong on some targets only says on which.
     let mut diagnostics = Vec::new();
@@ -248,8 +232,12 @@ pub fn eval(expression: &str, input: Option<Input>, options: &Options) -> Result
             headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
         Input::text("<built-in>", includes.concat())
     });
-    let reading = options.read(input.source()?, |source, toolchain| {
-        padmap_source::evaluate(expression, source, toolchain, &Disk)
+    let reading = options.read(input.source()?, &project::Unit::default(), |source, toolchain| {
+        padmap_source::evaluate(
+            expression,
+            source,
+            Reader { toolchain, files: &Disk, shelf: &Shelf::default() },
+        )
     })?;
     Ok(Evaluation { value: reading.result, diagnostics: reading.diagnostics })
 }

@@ -18,7 +18,7 @@ struct Pattern<'a> {
 pub struct Patterns<'a> {
     patterns: Vec<Pattern<'a>>,
     /// The names from which to suggest.
-    known: Mutex<Vec<Text>>,
+    known: Mutex<foldhash::HashSet<Text>>,
 }
 
 impl<'a> Pattern<'a> {
@@ -66,9 +66,14 @@ impl<'a> Patterns<'a> {
 
     /// Like [`Self::accepts`], for the name of a record that is defined.
     pub fn offer(&self, name: &str, ignores_case: bool) -> bool {
-        self.known.lock().iter_mut().for_each(|known| known.push(name.into()));
+        self.known.lock().iter_mut().for_each(|known| _ = known.insert(name.into()));
         let matching = self.patterns.iter().filter(|pattern| pattern.matches(name, ignores_case));
         matching.map(|pattern| pattern.matched.store(true, Relaxed)).count() > 0
+    }
+
+    /// For a name that may be qualified.
+    pub fn offer_any_part(&self, name: &str) -> bool {
+        self.offer(name, false) | self.offer(padmap_model::unqualified(name), false)
     }
 
     pub fn are_all_matched(&self) -> bool {

@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use padmap_model::{
-    Layouts, Location, Naming, Reason, Record, RecordKind, Role, Source, Step, Text, Unresolved,
+    Encoding, Endian, Layouts, Location, Naming, Reason, Record, RecordKind, Role, Source, Step, Text,
+    Unresolved,
 };
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
@@ -14,6 +15,11 @@ pub(crate) const SCHEMA: u32 = 1;
 struct Document<'a, R> {
     schema: u32,
     target: &'a str,
+    endian: Endian,
+    word_size: u32,
+    cache_line: u32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    from_binary: bool,
     records: R,
     unresolved: &'a [Unresolved],
 }
@@ -72,6 +78,23 @@ struct FieldJson<'a> {
     bit_size: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     bitfield: bool,
+    /// Where its offset or size is not known, the first bit and the number of bits that it lies within.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    within: Option<(u64, u64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit_size: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<Encoding>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    dimensions: &'a [u64],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<&'a Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    align: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    realigned: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    atomic: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Fields<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +124,14 @@ impl Serialize for Fields<'_> {
                 bit_offset: field.known_offset(self.base),
                 bit_size: field.known_size(),
                 bitfield: field.bitfield,
+                within: field.known_size().is_none().then_some((base, field.bit_size)),
+                unit_size: field.bitfield.then_some(field.unit_size),
+                encoding: field.encoding,
+                dimensions: &field.dimensions,
+                record: field.record.and_then(|id| self.layouts[id].label()),
+                align: field.align,
+                realigned: field.is_realigned,
+                atomic: field.is_atomic,
                 fields: opened.map(|(record, expand)| Fields { record, base, expand, ..*self }),
                 events: opened.and_then(|(record, _)| events(record)),
             }
@@ -133,6 +164,10 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
         &Document {
             schema: SCHEMA,
             target: &layouts.target,
+            endian: layouts.endian,
+            word_size: layouts.word_size,
+            cache_line: layouts.cache_line,
+            from_binary: layouts.is_from_binary,
             records: records.collect::<Vec<_>>(),
             unresolved: &layouts.unresolved,
         },

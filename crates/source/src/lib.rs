@@ -8,6 +8,7 @@ mod nesting;
 mod parse;
 mod preprocess;
 mod problems;
+pub mod rewrite;
 mod symbol;
 mod token;
 mod toolchain;
@@ -19,7 +20,9 @@ use padmap_model::{Diagnostic, Files, Layouts};
 
 use crate::parse::Parser;
 pub use crate::parse::{Request, Selection};
+pub use crate::preprocess::Shelf;
 use crate::preprocess::{Found, Header, Library, Preprocessor, Storage};
+use crate::rewrite::Survey;
 pub use crate::toolchain::{Host, Language, Toolchain, ToolchainError};
 
 /// The most diagnostics of each severity that are returned.
@@ -38,22 +41,49 @@ pub struct Reading<T> {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether something that was refused as C would make sense as C++.
     pub looks_like_cpp: bool,
+    user_files: Vec<Arc<Header>>,
 }
 
-/// The layouts of the selected records of `source`.
-pub fn read(source: Source, toolchain: &Toolchain, files: &dyn Files, request: Request) -> Reading<Layouts> {
-    run(vec![source], toolchain, files, |parser| parser.export(request))
+impl<T> Reading<T> {
+    /// The files that it read, but for system headers.
+    pub fn user_files(&self) -> impl ExactSizeIterator<Item = &std::path::Path> {
+        self.user_files.iter().map(|header| &*header.path)
+    }
+}
+
+/// What a unit is read with.
+#[derive(Clone, Copy)]
+pub struct Reader<'r> {
+    pub toolchain: &'r Toolchain,
+    pub files: &'r dyn Files,
+    pub shelf: &'r Shelf,
+}
+
+/// What one unit has.
+pub struct Contents {
+    pub layouts: Layouts,
+    /// Those of the listed records, if the request has `is_new`.
+    pub digests: Vec<u64>,
+    /// Empty unless it was asked for.
+    pub survey: Survey,
+}
+
+/// The selected records of `source`; with `surveys`, also what its functions and initialisers do with them.
+pub fn read(source: Source, reader: Reader, request: Request, surveys: bool) -> Reading<Contents> {
+    run(vec![source], reader, surveys, |parser| {
+        let (layouts, digests) = parser.export(request);
+        Contents {
+            layouts,
+            digests,
+            survey: if surveys { parser.finish_survey() } else { Survey::default() },
+        }
+    })
 }
 
 /// The value in decimal of a constant expression that follows `source`; `None` if it has none.
-pub fn evaluate(
-    expression: &str,
-    source: Source,
-    toolchain: &Toolchain,
-    files: &dyn Files,
-) -> Reading<Option<String>> {
+pub fn evaluate(expression: &str, source: Source, reader: Reader) -> Reading<Option<String>> {
     let expression = Source { path: "<expression>".into(), bytes: expression.into() };
-    run(vec![source, expression], toolchain, files, |parser| {
+    run(vec![source, expression], reader, false, |parser| {
         parser.evaluate_next_input().map_err(|cause| parser.source.problems.escalate(cause)).ok()
     })
 }
@@ -61,31 +91,41 @@ pub fn evaluate(
 /// Parses the first of `sources`, and has `finish` go on from there.
 fn run<T>(
     sources: Vec<Source>,
-    toolchain: &Toolchain,
-    files: &dyn Files,
+    reader: Reader,
+    is_survey: bool,
     finish: impl Fn(&mut Parser) -> T,
 ) -> Reading<T> {
-    let library = Library::new(files, toolchain);
+    let Reader { toolchain, files, shelf } = reader;
+    let library = Library::new(files, toolchain, shelf);
     let inputs: Vec<_> =
         sources.into_iter().map(|source| Arc::new(Header::new(source.path, source.bytes))).collect();
     library.follow(Found { header: Arc::clone(&inputs[0]), directory: None });
+    let first = Arc::clone(&inputs[0]);
     let inputs: Vec<&Header> = inputs.iter().map(|input| &**input).collect();
 
     std::thread::scope(|scope| {
         let _stop_reading_ahead = library.finish_on_drop();
         let started = Once::new();
+        // A project keeps the cores busy with its other units.
+        if shelf.is_shared() {
+            started.call_once(|| {});
+        }
         // Where no thread can be had, the preprocessor reads every header itself.
         let start_reading_ahead = || {
             started
                 .call_once(|| drop(std::thread::Builder::new().spawn_scoped(scope, || library.read_ahead())))
         };
-        let mut may_skip = true;
+        let mut may_skip = !is_survey;
         loop {
             let storage = Storage::default();
             let mut parser = Parser::new(
                 Preprocessor::new(toolchain, &library, &storage, &inputs, &start_reading_ahead),
                 may_skip,
             );
+            parser.source.user_files.push(first.clone());
+            if is_survey {
+                parser.start_survey();
+            }
             parser.translation_unit();
             let result = finish(&mut parser);
             // An error may come of something hidden in the text that was skipped.
@@ -95,6 +135,7 @@ fn run<T>(
                     result,
                     diagnostics: diagnostics(&parser.source),
                     looks_like_cpp: parser.source.looks_like_cpp,
+                    user_files: std::mem::take(&mut parser.source.user_files),
                 };
             }
             may_skip = false;

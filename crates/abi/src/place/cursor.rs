@@ -10,6 +10,8 @@ pub(super) struct Cursor<'a> {
     pub record_align: u32,
     /// The Microsoft-style storage unit that the last member left open.
     pub unit: Option<Unit>,
+    /// As it was after the last member.
+    pub before_end: State,
     greatest_bit: u64,
     is_union: bool,
     max_size: u64,
@@ -18,7 +20,18 @@ pub(super) struct Cursor<'a> {
     events: Option<&'a mut Vec<Event>>,
 }
 
-#[derive(Clone, Copy)]
+/// All that a member's place depends on of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    /// The next free bit.
+    pub bit: u64,
+    pub(super) record_align: u32,
+    pub(super) unit: Option<Unit>,
+    pub(super) greatest_bit: u64,
+    pub(super) follows_bit_field: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Unit {
     pub start_bit: u64,
     /// In bytes.
@@ -42,6 +55,7 @@ impl<'a> Cursor<'a> {
             bit: 0,
             record_align: 1,
             unit: None,
+            before_end: State::default(),
             greatest_bit: 0,
             is_union,
             max_size,
@@ -69,6 +83,8 @@ impl<'a> Cursor<'a> {
 
     /// Moves past every member. What follows is about the record as a whole.
     pub fn end_members(&mut self) {
+        let Self { bit, record_align, unit, greatest_bit, .. } = *self;
+        self.before_end = State { bit, record_align, unit, greatest_bit, follows_bit_field: false };
         self.member = None;
         self.close_unit(Gap::UnitEnds);
         if self.is_union {

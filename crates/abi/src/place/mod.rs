@@ -7,10 +7,13 @@ mod clang_bitfield;
 mod cursor;
 mod gcc_bitfield;
 mod microsoft;
+mod recipe;
 mod system_v;
 
 use cursor::Cursor;
+pub use cursor::State;
 use padmap_model::{Event, RecordKind};
+pub use recipe::{Class, Recipe, Scratch, Trial};
 
 use crate::{Extras, Target, TypeLayout};
 
@@ -49,7 +52,7 @@ impl RecordSpec {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Member {
     /// For a flexible array, that of an array of no elements.
     pub layout: TypeLayout,
@@ -63,6 +66,11 @@ pub struct Member {
 }
 
 impl Member {
+    /// The alignment that its type and its attributes ask for, and whether an attribute does.
+    pub fn wanted_align(&self) -> (u32, bool) {
+        (self.layout.align.max(self.aligned.unwrap_or(1)), self.aligned.is_some() || self.layout.explicit)
+    }
+
     pub fn bit_size(&self) -> u64 {
         self.width.map_or(self.layout.size * 8, u64::from)
     }
@@ -88,10 +96,23 @@ pub fn place(
     placements: &mut Vec<Placement>,
     events: Option<&mut Vec<Event>>,
 ) -> Result<TypeLayout, TooLarge> {
-    let mut cursor = Cursor::new(spec.is_union(), target.max_object_size(), placements, events);
+    place_with(
+        target,
+        spec,
+        members,
+        &mut Cursor::new(spec.is_union(), target.max_object_size(), placements, events),
+    )
+}
+
+fn place_with(
+    target: &Target,
+    spec: &RecordSpec,
+    members: &[Member],
+    cursor: &mut Cursor,
+) -> Result<TypeLayout, TooLarge> {
     match target.abi.microsoft {
-        true => microsoft::place(target, spec, members, &mut cursor),
-        false => system_v::place(target, spec, members, &mut cursor),
+        true => microsoft::place(target, spec, members, cursor),
+        false => system_v::place(target, spec, members, cursor),
     }
 }
 

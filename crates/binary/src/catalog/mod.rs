@@ -13,7 +13,8 @@ use foldhash::HashMap;
 use padmap_model::{Diagnostic, Global, Record, Text};
 
 pub use self::finish::Finished;
-use crate::graph::{TypeId, unqualified};
+use crate::graph::TypeId;
+use padmap_model::unqualified;
 
 pub type Selector<'s> = &'s (dyn Fn(&str, bool) -> bool + Sync);
 

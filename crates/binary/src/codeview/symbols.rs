@@ -3,7 +3,8 @@
 use super::leaf::Leaf;
 use super::types::Types;
 use crate::Error;
-use crate::graph::{Kind, Node, Storage, TypeId, unqualified};
+use crate::graph::{Kind, Node, Storage, TypeId};
+use padmap_model::unqualified;
 
 const S_END: u16 = 0x0006;
 const S_THUNK32: u16 = 0x1102;

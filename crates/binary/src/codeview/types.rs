@@ -5,9 +5,8 @@ use padmap_model::{RecordKind, Role};
 
 use super::leaf::*;
 use crate::Error;
-use crate::graph::{
-    Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, TypeId, unqualified,
-};
+use crate::graph::{Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, TypeId};
+use padmap_model::unqualified;
 
 const IS_FORWARD: u32 = 0x80;
 const IS_IN_FUNCTION: u32 = 0x100;

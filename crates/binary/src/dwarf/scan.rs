@@ -520,7 +520,15 @@ impl<'a> Scanner<'_, 'a> {
             _ if width == 0 && entry.has(Slot::BitSize) => return,
             _ => {}
         }
-        self.members.push(Member { name, ty, offset, width, role, is_private });
+        self.members.push(Member {
+            name,
+            ty,
+            offset,
+            width,
+            align: self.cursor.small(Slot::Alignment),
+            role,
+            is_private,
+        });
     }
 
     /// Compilers differ on whether it comes before a virtual base, and on its name and type.

@@ -1,9 +1,9 @@
 //! From a graph's nodes to the model's records, but for what only the whole file can tell.
 
-use padmap_model::{Field, Global, Known, Naming, Record, RecordKind, Role, Text};
+use padmap_model::{Encoding, Field, Global, Known, Naming, Record, RecordKind, Role, Text};
 
 use super::digest::Digests;
-use super::{Graph, Kind, Member, Offset, Origin, Storage, TypeId};
+use super::{Graph, Kind, Member, Offset, Origin, Qualifier, Storage, TypeId};
 use crate::catalog::{Alias, Draft, Entry, Link, Variable};
 
 pub struct Drafter<'d, 'a> {
@@ -118,6 +118,7 @@ impl Drafter<'_, '_> {
                 location,
                 unit,
                 explanation: None,
+                rules: None,
             },
             links,
             has_size: node.size.is_some(),
@@ -172,6 +173,25 @@ impl Drafter<'_, '_> {
             is_private: member.is_private,
             dimensions,
             record: None,
+            encoding: match graph[element].kind {
+                Kind::Scalar(super::Encoding::Signed) => Some(Encoding::Signed),
+                Kind::Scalar(super::Encoding::Unsigned) => Some(Encoding::Unsigned),
+                Kind::Scalar(super::Encoding::Bool) => Some(Encoding::Bool),
+                Kind::Scalar(super::Encoding::Float) => Some(Encoding::Float),
+                Kind::Scalar(_) | Kind::Vector(_) | Kind::MemberPointer { .. } => Some(Encoding::Other),
+                Kind::Pointer(_) | Kind::Function { .. } => Some(Encoding::Pointer),
+                Kind::Enum => Some(Encoding::Enum),
+                _ => None,
+            },
+            unit_size: type_bits.filter(|_| member.width > 0).map_or(0, |bits| (bits / 8) as u8),
+            align: Some(member.align)
+                .filter(|align| align.is_power_of_two())
+                .or_else(|| graph.align_of(member.ty)),
+            is_realigned: false,
+            is_atomic: graph
+                .chain(member.ty)
+                .take_while(|&(id, _)| id != element)
+                .any(|(_, node)| node.kind == Kind::Qualified(Qualifier::Atomic)),
             is_multibyte: match member.width {
                 0 => !is_record && graph.size_of(element) != Some(1),
                 width => bit_offset.unwrap_or(0) % 8 + u64::from(width) > 8,

@@ -12,7 +12,7 @@ use std::ops::{Index, IndexMut, Range};
 use padmap_model::{RecordKind, Role};
 
 pub use self::collect::{Origin, collect};
-pub use self::name::{Name, unqualified};
+pub use self::name::Name;
 
 /// No real type is derived from more than this many others, so a longer chain is a cycle.
 const LONGEST_CHAIN: usize = 1024;
@@ -165,6 +165,8 @@ pub struct Member<'a> {
     pub offset: Offset,
     /// Zero unless it is a bit-field.
     pub width: u32,
+    /// In bytes; zero where it is not recorded.
+    pub align: u32,
     pub role: Option<Role>,
     pub is_private: bool,
 }

@@ -56,17 +56,3 @@ impl<'a> Name<'a> {
 fn padded(bytes: &[u8]) -> [u8; 8] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
-
-/// `name` without the namespaces, classes or Go package before it.
-pub fn unqualified(name: &str) -> &str {
-    let (mut start, mut depth) = (0, 0);
-    for (index, byte) in name.bytes().enumerate() {
-        match byte {
-            b'<' | b'(' | b'[' => depth += 1,
-            b'>' | b')' | b']' => depth -= 1,
-            b':' | b'.' if depth == 0 => start = index + 1,
-            _ => {}
-        }
-    }
-    &name[start..]
-}

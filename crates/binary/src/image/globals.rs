@@ -7,7 +7,7 @@ use padmap_model::{Global, Layouts, SectionGlobals, Text};
 use super::symbols::Symbol;
 use crate::Error;
 use crate::catalog::Variable;
-use crate::graph::unqualified;
+use padmap_model::unqualified;
 
 /// A section, where [`super::placement`] takes it to be.
 struct Placed {

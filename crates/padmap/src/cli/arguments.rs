@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::Setting;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use padmap::{Address, Input, Options, Target};
+use padmap::{Address, Config, Input, Options, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -11,6 +12,9 @@ Examples:
   padmap packet.h -t avr-none --map --explain  on a microcontroller, with a picture and the reasons
   padmap compare packet.h -t arm-none-eabi -t x86_64-linux-gnu
   padmap a.c --type 'cfg_*' -- -Iinc -DNDEBUG  some records, with a compiler's flags
+  padmap check .                               waste and hazards in a project
+  padmap optimize . --write                    the smallest orders, where they are safe
+  padmap diff layouts.json .                   what has changed since `padmap . --format json`
   padmap vmlinux --type task_struct            what the compiler did, from debug info
   padmap globals firmware.elf                  where the linker put each variable
   padmap addr app.exe --va 0x424D8C            the RVA, file offset and variable of an address
@@ -34,6 +38,12 @@ pub enum Command {
     Show(Show),
     /// Say whether layouts are the same on several targets, and if not, why
     Compare(Compare),
+    /// Say whether a layout has changed between two versions, and why
+    Diff(Diff),
+    /// Find the smallest order of each struct's members, and rewrite the source where that is safe
+    Optimize(Optimize),
+    /// Look for waste and hazards
+    Check(Check),
     /// Write static assertions that pin the layouts
     Asserts(Asserts),
     /// Evaluate a C constant expression on a target
@@ -48,7 +58,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Show {
-    /// Source files or binaries, or - for standard input
+    /// Source files, binaries, projects' folders, compile_commands.json, saved JSON, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -76,7 +86,7 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Compare {
-    /// Source files or binaries, or - for standard input
+    /// Source files, binaries, projects' folders, compile_commands.json, saved JSON, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -91,11 +101,66 @@ pub struct Compare {
 
 #[derive(Args)]
 pub struct Asserts {
-    /// Source files or binaries, or - for standard input
+    /// Source files, binaries, projects' folders, compile_commands.json, saved JSON, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// Source, a binary, a project or saved JSON
+    pub old: PathBuf,
+    /// Likewise
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Let members be added at the end of a record
+    #[arg(long, value_name = "CHANGE", value_parser = ["append"])]
+    pub allow: Option<String>,
+    /// Hold a C header against a Rust or Go binary, by sizes and offsets alone
+    #[arg(long)]
+    pub ffi: bool,
+}
+
+#[derive(Args)]
+pub struct Optimize {
+    /// Source files, binaries, projects' folders, compile_commands.json, saved JSON, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Change the files, instead of printing a patch
+    #[arg(long)]
+    pub write: bool,
+    /// Keep this member where it is; may repeat
+    #[arg(long, value_name = "[RECORD.]MEMBER", value_delimiter = ',')]
+    pub pin: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Source files, binaries, projects' folders, compile_commands.json, saved JSON, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Also look for padding-leak, cache-line-straddle or false-sharing
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = padmap::rule_named)]
+    pub enable: Vec<padmap::Check>,
+    /// Do not look for this
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = padmap::rule_named)]
+    pub disable: Vec<padmap::Check>,
+    /// A record whose bytes are sent or compared, so that any padding in it is a finding; may repeat
+    #[arg(long, value_name = "RECORD")]
+    pub exposed: Vec<String>,
+    /// A record's greatest size; may repeat
+    #[arg(long, value_name = "RECORD=BYTES", value_parser = budget)]
+    pub budget: Vec<(String, u64)>,
+    /// Report only what this JSON of an earlier check lacks
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -194,6 +259,9 @@ pub struct Shared {
     all: bool,
     #[arg(long, default_value = "text")]
     pub format: Format,
+    /// The project's settings [default: the nearest padmap.toml above the first input]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// A compiler's flags: -isystem, -include, --sysroot, -std=, -m32, -fshort-enums, /Zp4...
     #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<String>,
@@ -208,6 +276,8 @@ pub enum Format {
     Html,
     Svg,
     Csv,
+    Markdown,
+    Sarif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -237,6 +307,11 @@ fn number(text: &str) -> Result<u64, String> {
         Ok(_) if radix == 10 => format!("if it is hexadecimal, write 0x{}", text.trim()),
         _ => format!("{error}; write a number as 31, 0x1F or 1Fh"),
     })
+}
+
+fn budget(text: &str) -> Result<(String, u64), String> {
+    let (record, bytes) = text.rsplit_once('=').ok_or("write it as RECORD=BYTES")?;
+    Ok((record.to_owned(), number(bytes)?))
 }
 
 impl From<DebugInfo> for padmap::DebugInfo {
@@ -271,17 +346,35 @@ impl Shared {
             .collect()
     }
 
-    /// As they were given: two spellings of one target count twice.
-    pub fn target_count(&self) -> usize {
-        self.target.iter().map(Vec::len).sum()
-    }
-
-    pub fn has_all_targets(&self) -> bool {
-        self.target.iter().any(|named| named.len() > 1)
+    /// The options with what `padmap.toml` adds. Its targets are for source, since a binary has its own.
+    pub fn setting(self, inputs: &[PathBuf], matches: &clap::ArgMatches) -> Result<Setting, padmap::Error> {
+        let first = inputs.first().filter(|path| path.as_os_str() != "-");
+        let config = match (&self.config, first) {
+            (Some(file), _) => Config::read(file)?,
+            (None, Some(first)) => Config::near(first)?,
+            (None, None) => Config::default(),
+        };
+        let (mut targets, given) = (self.targets(), self.target.iter().map(Vec::len).sum());
+        if targets.is_empty()
+            && !config.targets.is_empty()
+            && !first.is_some_and(|first| padmap::has_own_target(first))
+        {
+            targets = config.targets().unwrap_or_default();
+        }
+        let (is_grouped, mut options) =
+            (self.target.iter().any(|named| named.len() > 1), self.options(matches));
+        options.flags.splice(..0, config.anchored_flags());
+        Ok(Setting {
+            options: Options { target: targets.first().copied(), ..options },
+            targets,
+            given,
+            is_grouped,
+            config,
+        })
     }
 
     /// `matches` gives the order of `-D` and `-U`, which a compiler obeys.
-    pub fn options(self, matches: &clap::ArgMatches) -> Options {
+    fn options(self, matches: &clap::ArgMatches) -> Options {
         let mut macros = Vec::new();
         for (id, flag, values) in [("define", "-D", self.define), ("undefine", "-U", self.undefine)] {
             macros.extend(
@@ -300,7 +393,6 @@ impl Shared {
             .chain(self.language.map(|name| ("-x", name)));
         let flags = own.flat_map(|(flag, value)| [flag.to_owned(), value]).chain(self.flags).collect();
         Options {
-            target: self.target.concat().first().copied(),
             flags,
             types: self.types,
             all: self.all,

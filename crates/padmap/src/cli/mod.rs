@@ -1,6 +1,7 @@
 //! Runs each command. Results go to standard output, and all else to standard error.
 
 mod arguments;
+mod guard;
 mod image;
 mod progress;
 
@@ -24,6 +25,24 @@ pub enum Outcome {
     Differences,
     /// They have been reported.
     Errors,
+}
+
+impl Outcome {
+    /// An error outranks a difference.
+    fn unless(self, differs: bool) -> Self {
+        if self == Self::Sound && differs { Self::Differences } else { self }
+    }
+}
+
+/// What the shared options and `padmap.toml` come to.
+pub struct Setting {
+    targets: Vec<Target>,
+    /// How many the command line names: two spellings of one count twice.
+    given: usize,
+    /// Whether it says `-t all`.
+    is_grouped: bool,
+    options: Options,
+    config: padmap::Config,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +78,9 @@ pub fn run() -> Result<Outcome, Failure> {
     match arguments.command.unwrap_or(Command::Show(arguments.show)) {
         Command::Show(arguments) => show(arguments, matches),
         Command::Compare(arguments) => compare(arguments, matches),
+        Command::Diff(arguments) => guard::diff(arguments, matches),
+        Command::Optimize(arguments) => guard::optimize(arguments, matches),
+        Command::Check(arguments) => guard::check(arguments, matches),
         Command::Asserts(arguments) => asserts(arguments, matches),
         Command::Eval(arguments) => eval(arguments, matches),
         Command::Globals(arguments) => image::globals(arguments),
@@ -91,10 +113,7 @@ fn lay_out(
     options: &Options,
 ) -> Result<(Vec<Layouts>, Vec<Diagnostic>), Failure> {
     let inputs = inputs.iter().cloned().map(input).collect();
-    Ok(progress::watching(&options.progress, || match targets {
-        [] | [_] => padmap::show(inputs, options).map(|report| (vec![report.layouts], report.diagnostics)),
-        _ => padmap::show_each(inputs, targets, options),
-    })?)
+    Ok(progress::watching(&options.progress, || padmap::show_each(inputs, targets, options))?)
 }
 
 fn page_title(inputs: &[PathBuf]) -> String {
@@ -102,13 +121,22 @@ fn page_title(inputs: &[PathBuf]) -> String {
 }
 
 fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
-    let (format, targets, grouped) =
-        (arguments.shared.format, arguments.shared.targets(), arguments.shared.has_all_targets());
+    let format = arguments.shared.format.allowed(&[
+        Format::Text,
+        Format::Json,
+        Format::Html,
+        Format::Svg,
+        Format::Csv,
+    ])?;
+    let Setting { mut targets, given, is_grouped: grouped, options, .. } =
+        arguments.shared.setting(&arguments.inputs, matches)?;
     if targets.len() > 1 && matches!(format, Format::Json | Format::Svg) {
-        return Err(Failure::Usage("this format holds one target; `padmap compare` takes several"));
+        if given > 0 {
+            return Err(Failure::Usage("this format holds one target; `padmap compare` takes several"));
+        }
+        targets.truncate(1);
     }
-    let options =
-        Options { explain: arguments.explain || format == Format::Html, ..arguments.shared.options(matches) };
+    let options = Options { explain: arguments.explain || format == Format::Html, ..options };
     let (mut all, mut diagnostics) = lay_out(&arguments.inputs, &targets, &options)?;
     if let Some(offset) = arguments.offset {
         return show_offset(&all, offset, format, diagnostics);
@@ -140,7 +168,6 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
     print(|color, out| {
         let view = View { color, expand, map: arguments.map, lang };
         match format {
-            Format::Text => all.iter().try_for_each(|layouts| report::write_text(layouts, view, out)),
             Format::Json => report::write_json(&all[0], expand, out),
             Format::Svg => report::write_svg(&all[0], view, out),
             Format::Csv => report::write_csv(&all, view, out),
@@ -148,6 +175,7 @@ fn show(arguments: Show, matches: &ArgMatches) -> Result<Outcome, Failure> {
                 let comparison = Comparison::new(&all, compare::Options { grouped, byte_order: false });
                 report::write_html(&comparison, &page_title(&arguments.inputs), view, out)
             }
+            _ => all.iter().try_for_each(|layouts| report::write_text(layouts, view, out)),
         }
     })?;
     // The process is about to end, which frees it all at once.
@@ -180,19 +208,15 @@ fn show_offset(
 }
 
 fn compare(arguments: Compare, matches: &ArgMatches) -> Result<Outcome, Failure> {
-    let (format, targets, grouped) =
-        (arguments.shared.format, arguments.shared.targets(), arguments.shared.has_all_targets());
-    format.allowed(&[Format::Text, Format::Json, Format::Html, Format::Csv])?;
-    if arguments.shared.target_count() < 2 {
+    let format = arguments.shared.format.allowed(&[Format::Text, Format::Json, Format::Html, Format::Csv])?;
+    let Setting { targets, given, is_grouped: grouped, options, .. } =
+        arguments.shared.setting(&arguments.inputs, matches)?;
+    if given.max(targets.len()) < 2 {
         return Err(Failure::Usage(
             "compare needs two or more targets, as in `-t arm-none-eabi -t x86_64-linux-gnu`, or `-t all`",
         ));
     }
-    let (all, diagnostics) = lay_out(
-        &arguments.inputs,
-        &targets,
-        &Options { explain: true, ..arguments.shared.options(matches) },
-    )?;
+    let (all, diagnostics) = lay_out(&arguments.inputs, &targets, &Options { explain: true, ..options })?;
     let comparison = Comparison::new(&all, compare::Options { byte_order: arguments.byte_order, grouped });
     let outcome = complain(&diagnostics);
     print(|color, out| match format {
@@ -201,13 +225,13 @@ fn compare(arguments: Compare, matches: &ArgMatches) -> Result<Outcome, Failure>
         Format::Html => report::write_html(&comparison, &page_title(&arguments.inputs), View::default(), out),
         _ => report::write_comparison_text(&comparison, arguments.full, color, out),
     })?;
-    Ok(if outcome == Outcome::Sound && comparison.differs() { Outcome::Differences } else { outcome })
+    Ok(outcome.unless(comparison.differs()))
 }
 
 fn asserts(arguments: Asserts, matches: &ArgMatches) -> Result<Outcome, Failure> {
     arguments.shared.format.allowed(&[Format::Text])?;
-    let targets = arguments.shared.targets();
-    let (all, diagnostics) = lay_out(&arguments.inputs, &targets, &arguments.shared.options(matches))?;
+    let Setting { targets, options, .. } = arguments.shared.setting(&arguments.inputs, matches)?;
+    let (all, diagnostics) = lay_out(&arguments.inputs, &targets, &options)?;
     let outcome = complain(&diagnostics);
     let text = report::assertions(&all)?;
     print(|_, out| out.write_all(text.as_bytes()))?;
@@ -219,8 +243,8 @@ fn eval(arguments: Eval, matches: &ArgMatches) -> Result<Outcome, Failure> {
     if arguments.shared.targets().len() > 1 {
         return Err(Failure::Usage("eval takes one target"));
     }
-    let evaluation =
-        padmap::eval(&arguments.expression, arguments.input.map(input), &arguments.shared.options(matches))?;
+    let Setting { options, .. } = arguments.shared.setting(arguments.input.as_slice(), matches)?;
+    let evaluation = padmap::eval(&arguments.expression, arguments.input.map(input), &options)?;
     let outcome = complain(&evaluation.diagnostics);
     if let Some(value) = evaluation.value {
         print(|_, out| match format {

@@ -4,6 +4,7 @@ use super::declaration::Context;
 use super::keyword::{CppKeyword, Keyword};
 use super::types::{Shape, Type};
 use super::{Parsed, Parser};
+use crate::preprocess::Origin;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 
@@ -75,6 +76,9 @@ impl Parser<'_> {
                 self.specifiers(Context::TypeName).map(drop)
             }
             _ => {
+                if kind == Kind::Word && self.survey.is_some() {
+                    self.note_skipped_word();
+                }
                 self.advance();
                 Ok(())
             }
@@ -97,7 +101,12 @@ impl Parser<'_> {
 
     /// function-definition, from after its declarator: declaration* `{` ... `}`
     pub(super) fn function_definition(&mut self, name: Symbol, ty: Type) -> Parsed<()> {
-        if self.token.kind == Kind::OpenBrace && !self.source.in_input() {
+        if self.survey.is_some() {
+            let result = if let Shape::Function(id) = ty.shape { Some(self.types[id].result) } else { None };
+            self.note(|survey| survey.result = result);
+            self.note_definition(name);
+        }
+        if self.token.kind == Kind::OpenBrace && !self.reads_bodies() {
             return self.skip_foreign_body();
         }
         let outer = (std::mem::replace(&mut self.function, name), self.source.problems.lenient);
@@ -110,7 +119,7 @@ impl Parser<'_> {
             while this.token.kind != Kind::OpenBrace {
                 this.declaration(Context::Block, None)?;
             }
-            if !this.source.in_input() {
+            if !this.reads_bodies() {
                 return this.skip_foreign_body();
             }
             this.source.problems.lenient = true;
@@ -118,6 +127,11 @@ impl Parser<'_> {
         });
         (self.function, self.source.problems.lenient) = outer;
         read
+    }
+
+    fn reads_bodies(&self) -> bool {
+        self.source.in_input()
+            || self.survey.is_some() && self.source.sources.origin(self.token.at) < Origin::System
     }
 
     /// A header's function, whose records are not listed.
@@ -147,7 +161,7 @@ impl Parser<'_> {
         self.close(opener)
     }
 
-    fn at_declaration(&mut self) -> bool {
+    pub(super) fn at_declaration(&mut self) -> bool {
         while self.keyword() == Some(Keyword::Extension) {
             self.advance();
         }
@@ -167,6 +181,16 @@ impl Parser<'_> {
     }
 
     fn block_item(&mut self) {
+        if self.survey.is_some() {
+            let (level, steps, read) = (self.braces, self.steps, self.whole_statement());
+            self.note(|survey| {
+                (survey.last_value, survey.unread) = (read.ok().flatten(), survey.unread.or(read.err()))
+            });
+            if read.is_err() && self.recover(level) && self.steps == steps {
+                self.advance();
+            }
+            return;
+        }
         if self.at_declaration() {
             return self.declaration_or_recover(Context::Block);
         }

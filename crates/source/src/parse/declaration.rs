@@ -236,6 +236,7 @@ impl Parser<'_> {
     }
 
     fn declare_object(&mut self, name: Token, ty: Type, align: Option<u32>) {
+        self.note_type(ty, name.at);
         // `int a[4]; extern int a[];` leaves the length known.
         let (ty, align) = match (self.names.get_in_this_scope(name.symbol), ty.shape) {
             (Some(&Meaning::Object(earlier, before)), Shape::Array(id))

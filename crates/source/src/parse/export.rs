@@ -1,10 +1,13 @@
 //! From the parser's tables to the model: the records that were asked for, and all that they hold.
 
-use padmap_abi::TypeLayout;
-use padmap_model::{self as model, Known, Layouts, Naming, Text, Unresolved};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use padmap_abi::{Recipe, Scalar, TypeLayout};
+use padmap_model::{self as model, Encoding, Known, Layouts, Naming, Rules, Text, Unresolved};
 
 use super::Parser;
-use super::types::{NoLayout, RecordId, Shape, Type, Use, User};
+use super::types::{NoLayout, Qualifiers, RecordId, Shape, Type, Use, User};
 use crate::preprocess::Origin;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
@@ -16,7 +19,7 @@ pub enum Selection<'s> {
     Own,
     All,
     /// Those, anywhere, with a tag or typedef name that the function accepts.
-    Named(&'s dyn Fn(&str) -> bool),
+    Named(&'s (dyn Fn(&str) -> bool + Sync)),
 }
 
 /// What to take from a translation unit.
@@ -25,6 +28,10 @@ pub struct Request<'s> {
     pub selection: Selection<'s>,
     /// Whether each record comes with its explanation.
     pub explain: bool,
+    /// Whether each struct comes with its rules, so that other orders can be tried.
+    pub with_rules: bool,
+    /// Given a record's digest, whether no unit before this one has it. The others are left out.
+    pub is_new: Option<&'s (dyn Fn(u64) -> bool + Sync)>,
 }
 
 /// A record under one name. A typedef that changes its size or alignment makes a second view of it.
@@ -45,18 +52,23 @@ struct Export {
 }
 
 impl Parser<'_> {
-    pub fn export(&mut self, Request { selection, explain }: Request) -> Layouts {
+    /// Also returns the digests of those that it lists.
+    pub fn export(
+        &mut self,
+        Request { selection, explain, with_rules, is_new }: Request,
+    ) -> (Layouts, Vec<u64>) {
         let layouts = Layouts {
             target: self.target.to_string(),
             endian: self.target.abi.endian,
             word_size: self.target.abi.pointer_size,
             cache_line: self.target.platform.cache_line,
+            stray_packs: self.source.stray_packs(),
             ..Layouts::default()
         };
         let mut export =
             Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
-        let mut views = Vec::new();
-        for shape in std::mem::take(&mut self.definitions) {
+        let (mut views, mut digests) = (Vec::new(), Vec::new());
+        for shape in self.definitions.clone() {
             let Shape::Record(id) = shape else { continue };
             self.views(id, &mut views);
             for (index, view) in views.drain(..).enumerate() {
@@ -65,6 +77,13 @@ impl Parser<'_> {
                 }
                 match view.layout {
                     Ok(layout) => {
+                        if let Some(is_new) = is_new {
+                            let digest = self.digest(&view, layout);
+                            if !is_new(digest) {
+                                continue;
+                            }
+                            digests.push(digest);
+                        }
                         let place = self.add(&view, layout, &mut export);
                         export.layouts.listed.push(place);
                         export.places[id.0 as usize] =
@@ -80,9 +99,14 @@ impl Parser<'_> {
             export.layouts.pool[next].fields = self.exported_fields(id, &mut export);
             export.layouts.pool[next].explanation =
                 explain.then(|| self.explanation(id, &export.layouts.pool[next])).flatten();
+            export.layouts.pool[next].rules = with_rules.then(|| {
+                let (spec, members) =
+                    (self.types[id].spec, self.types.members[self.types[id].fields.clone()].to_vec());
+                Rules(Arc::new(Recipe { target: *self.target, spec, members }))
+            });
             next += 1;
         }
-        export.layouts
+        (export.layouts, digests)
     }
 
     /// Pushes the record's own view, and then any others.
@@ -112,6 +136,50 @@ impl Parser<'_> {
                 None => views.push(View { id, name, naming: Naming::Typedef, aliases: vec![name], layout }),
             }
         }
+    }
+
+    /// Equal for one definition with one layout in any two units.
+    fn digest(&self, view: &View, layout: TypeLayout) -> u64 {
+        let (header, offset) = self.source.sources.place(self.types[view.id].at);
+        let mut hasher = foldhash::quality::FixedState::with_seed(0).build_hasher();
+        (header.path.as_os_str(), offset, layout.size, layout.align).hash(&mut hasher);
+        [view.name]
+            .iter()
+            .chain(&view.aliases)
+            .for_each(|&name| self.source.symbols.bytes(name).hash(&mut hasher));
+        let mut open = vec![view.id];
+        while let Some(id) = open.pop() {
+            for index in self.types[id].fields.clone() {
+                let (field, bits) = (&self.types.fields[index], self.types.members[index].bit_size());
+                (self.source.symbols.bytes(field.name), self.types.placements[index].bit_offset, bits)
+                    .hash(&mut hasher);
+                if let (Symbol::EMPTY, Shape::Record(inner)) = (field.name, field.ty.shape) {
+                    open.push(inner);
+                }
+            }
+        }
+        hasher.finish()
+    }
+
+    /// The name under which the record is listed first.
+    pub(super) fn own_name(&self, id: RecordId) -> Option<Text> {
+        let mut views = Vec::new();
+        self.views(id, &mut views);
+        self.listed_name(views.first()?)
+    }
+
+    fn encoding(&self, element: Type) -> Option<Encoding> {
+        Some(match element.shape {
+            Shape::Record(_) => return None,
+            Shape::Scalar(Scalar::Bool) => Encoding::Bool,
+            Shape::Scalar(scalar) if !scalar.is_integer() => Encoding::Float,
+            Shape::Scalar(scalar) if self.target.is_signed(scalar) => Encoding::Signed,
+            Shape::BitInt { signed: true, .. } => Encoding::Signed,
+            Shape::Scalar(_) | Shape::BitInt { .. } => Encoding::Unsigned,
+            Shape::Pointer { .. } => Encoding::Pointer,
+            Shape::Enum(_) => Encoding::Enum,
+            _ => Encoding::Other,
+        })
     }
 
     fn is_selected(&self, view: &View, selection: Selection) -> bool {
@@ -223,6 +291,7 @@ impl Parser<'_> {
             location: Some(self.source.sources.location(record.at)),
             unit: None,
             explanation: None,
+            rules: None,
         });
         model::RecordId(export.sources.len() as u32 - 1)
     }
@@ -279,6 +348,11 @@ impl Parser<'_> {
                 is_private: field.is_private,
                 known: Known::All,
                 role: None,
+                encoding: self.encoding(element),
+                unit_size: member.width.map_or(0, |_| member.layout.size as u8),
+                align: Some(member.wanted_align().0),
+                is_realigned: member.wanted_align().1,
+                is_atomic: element.qualifiers.has(Qualifiers::ATOMIC),
                 dimensions: self.types.dimensions(field.ty).collect(),
                 record: if let Shape::Record(held) = element.shape {
                     self.place_of(held, export)

@@ -7,7 +7,7 @@ use padmap_abi::Scalar;
 
 use super::keyword::Keyword;
 use super::types::{Qualifiers, Shape, Type};
-use super::value::{Known, Value};
+use super::value::{Known, Mark, Value};
 use super::{Parsed, Parser};
 use crate::integer;
 use crate::problems::Cause;
@@ -38,8 +38,12 @@ impl Parser<'_> {
         if !self.token.kind.assigns() {
             return Ok(left);
         }
-        let at = self.advance().at;
-        self.nested(Self::assignment)?;
+        let Token { kind, at, .. } = self.advance();
+        let right = self.nested(Self::assignment)?;
+        if kind == Kind::Assign {
+            self.note_flow(right, left.ty, at);
+        }
+        self.note(|survey| survey.effects += 1);
         Ok(Value::new(self.unless_gcc_bit_field(left).ty.unqualified(), Known::varies(at)))
     }
 
@@ -65,10 +69,12 @@ impl Parser<'_> {
         let then = if self.token.kind == Kind::Colon { test } else { self.nested(Self::expression)? };
         self.expect(Kind::Colon)?;
         let otherwise = self.nested(Self::conditional)?;
+        let arms = [then, otherwise];
         // C++ promotes neither when both have one type.
         let shared = Some(then.ty).filter(|ty| self.is_cpp() && ty.shape == otherwise.ty.shape);
         let (then, otherwise) = (self.promoted(then), self.promoted(otherwise));
         let ty = shared.unwrap_or_else(|| self.conditional_type(then, otherwise));
+        arms.into_iter().for_each(|arm| self.note_flow(arm, ty, at));
         Ok(match test.known.truth() {
             Some(holds) => self.converted(if holds { then } else { otherwise }, ty, at),
             None => Value::new(ty, test.known),
@@ -124,6 +130,10 @@ impl Parser<'_> {
 
     pub(super) fn operate(&mut self, operator: Token, left: Value, right: Value) -> Value {
         let (kind, at) = (operator.kind, operator.at);
+        if self.survey.is_some() {
+            self.note_arithmetic(left, right, operator);
+            self.note_arithmetic(right, left, operator);
+        }
         let (left, right) = (self.promoted(left), self.promoted(right));
         if let Kind::AndAnd | Kind::OrOr = kind {
             let decisive = kind == Kind::OrOr;
@@ -255,6 +265,7 @@ impl Parser<'_> {
         match self.type_or_operand()? {
             Ok(ty) => {
                 let operand = self.nested(Self::cast)?;
+                let mark = if self.survey.is_some() { self.note_cast(operand, ty, at) } else { Mark::None };
                 let operand = self.rvalue(operand);
                 // A cast drops a typedef's alignment in GCC.
                 let ty = if self.target.is_gcc() && ty.realigned.bytes().is_some() {
@@ -262,7 +273,7 @@ impl Parser<'_> {
                 } else {
                     ty.unqualified()
                 };
-                Ok(self.converted(operand, ty, at))
+                Ok(Value { mark, ..self.converted(operand, ty, at) })
             }
             // `(foo_t)1`, where nothing declares `foo_t`.
             Err(value)
@@ -284,7 +295,10 @@ impl Parser<'_> {
         let value = if self.token.kind == Kind::OpenBrace {
             self.block()?;
             self.expect(Kind::CloseParen)?;
-            Value::unknown(self.latent(at, "padmap does not evaluate statement expressions"))
+            match self.survey.as_mut().and_then(|survey| survey.last_value.take()) {
+                Some(last) => Value { mark: last.mark, ..Value::new(last.ty, Known::varies(at)) },
+                None => Value::unknown(self.latent(at, "padmap does not evaluate statement expressions")),
+            }
         } else if self.at_type_name() {
             let ty = self.nested(Self::type_name)?;
             self.expect(Kind::CloseParen)?;
@@ -327,6 +341,18 @@ impl Parser<'_> {
         }
         self.advance();
         let operand = self.nested(Self::cast)?;
+        self.note(|survey| {
+            survey.effects += u32::from(matches!(operator.kind, Kind::Increment | Kind::Decrement))
+        });
+        let mark = match (operator.kind, operand.mark) {
+            (Kind::Amp, Mark::Member(record, field)) => Mark::AddressOf(record, field),
+            (Kind::Keyword, mark) => mark,
+            _ => Mark::None,
+        };
+        self.unary_result(operator, operand).map(|value| Value { mark, ..value })
+    }
+
+    fn unary_result(&mut self, operator: Token, operand: Value) -> Parsed<Value> {
         let at = operator.at;
         Ok(match (operator.kind, operand.ty.shape) {
             _ if self.keyword_of(operator) == Some(Keyword::Extension) => operand,
@@ -390,7 +416,10 @@ impl Parser<'_> {
                     None => self.alignment_of(ty, preferred || operand.is_err(), at).map(u64::from),
                 }
             }
-            _ => self.size_of(ty, at),
+            _ => {
+                self.note_size(ty, at);
+                self.size_of(ty, at)
+            }
         };
         Ok(Value::new(
             self.target.abi.size_t,

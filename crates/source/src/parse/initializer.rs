@@ -9,17 +9,20 @@ use crate::symbol::Symbol;
 use crate::token::{Kind, Position};
 
 /// Where the next initialiser in an array's braces goes: the element, and the way down into it.
-struct Cursor {
-    element: Type,
-    index: u64,
+pub(super) struct Cursor {
+    pub element: Type,
+    pub index: u64,
     /// The aggregates whose braces were left out, each with the index of its next part.
-    inside: Vec<(Type, u64)>,
-    length: u64,
+    pub inside: Vec<(Type, u64)>,
+    pub length: u64,
 }
 
 impl Parser<'_> {
     /// initializer: assignment | `{` ... `}`. Returns `ty`, with its length if it lacked one.
     pub(super) fn initializer(&mut self, ty: Type) -> Parsed<Type> {
+        if self.survey.is_some() {
+            return self.survey_initializer(ty);
+        }
         // It may define a record, so its groups are read even in a header.
         let may_skip = std::mem::replace(&mut self.may_skip, false);
         let read = self.expanded_initializer(ty);
@@ -86,7 +89,9 @@ impl Parser<'_> {
         }
         let mut cursor = Ok(Cursor { element, index: 0, inside: Vec::new(), length: 0 });
         while self.token.kind != Kind::CloseBrace {
-            cursor = self.designation(cursor)?.and_then(|mut cursor| self.fill(&mut cursor).map(|()| cursor));
+            cursor = self
+                .designation(cursor, true)?
+                .and_then(|mut cursor| self.fill(&mut cursor).map(|()| cursor));
             self.skip_operand()?;
             if !self.eat(Kind::Comma) {
                 break;
@@ -97,7 +102,11 @@ impl Parser<'_> {
     }
 
     /// designation: (`[` constant (`...` constant)? `]` | `.` identifier)+ `=`?
-    fn designation(&mut self, mut cursor: Result<Cursor, Cause>) -> Parsed<Result<Cursor, Cause>> {
+    pub(super) fn designation(
+        &mut self,
+        mut cursor: Result<Cursor, Cause>,
+        is_array: bool,
+    ) -> Parsed<Result<Cursor, Cause>> {
         let mut first = true;
         while matches!(self.token.kind, Kind::OpenBracket | Kind::Dot) {
             let designator = self.advance();
@@ -114,8 +123,12 @@ impl Parser<'_> {
                     u64::try_from(index).map(Ok).map_err(|_| self.error(at, "this index is out of range"))
                 })
             };
-            cursor =
-                cursor.and_then(|mut cursor| self.designate(&mut cursor, step?, first, at).map(|()| cursor));
+            if first && !is_array {
+                cursor.iter_mut().for_each(|cursor| cursor.inside.clear());
+            }
+            cursor = cursor.and_then(|mut cursor| {
+                self.designate(&mut cursor, step?, first && is_array, at).map(|()| cursor)
+            });
             first = false;
         }
         if !first {
@@ -161,7 +174,7 @@ impl Parser<'_> {
     }
 
     /// The part of `ty` at `index` or, past any unnamed bit-fields, the next; and its index.
-    fn part(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+    pub(super) fn part(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
         match ty.shape {
             Shape::Array(id) => matches!(self.types[id].length, Length::Known(length) if index < length)
                 .then_some((self.types[id].element, index)),
@@ -177,7 +190,7 @@ impl Parser<'_> {
         }
     }
 
-    fn current(&self, cursor: &Cursor) -> Type {
+    pub(super) fn current(&self, cursor: &Cursor) -> Type {
         cursor
             .inside
             .last()
@@ -212,16 +225,19 @@ impl Parser<'_> {
                 _ => break,
             }
         }
+        self.step_past(cursor);
+        Ok(())
+    }
+
+    pub(super) fn step_past(&self, cursor: &mut Cursor) {
         cursor.length = cursor.length.max(cursor.index.saturating_add(1));
         while let Some((ty, index)) = cursor.inside.pop() {
             let is_union = matches!(ty.shape, Shape::Record(id) if self.types[id].kind == RecordKind::Union);
             if let Some((_, next)) = self.part(ty, index.saturating_add(1)).filter(|_| !is_union) {
-                cursor.inside.push((ty, next));
-                return Ok(());
+                return cursor.inside.push((ty, next));
             }
         }
         cursor.index = cursor.index.saturating_add(1);
-        Ok(())
     }
 
     /// Whether the expression here could be a whole record, and not the first scalar of one.
@@ -254,7 +270,7 @@ impl Parser<'_> {
         }
     }
 
-    fn cannot_count(&mut self, at: Position) -> Cause {
+    pub(super) fn cannot_count(&mut self, at: Position) -> Cause {
         self.latent(at, "padmap cannot count this array's elements; put each in braces")
     }
 }

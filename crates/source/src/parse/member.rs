@@ -104,7 +104,7 @@ impl Parser<'_> {
 
     /// member-declarator: declarator? (`:` constant-expression)? attribute*
     fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
-        let after_body = self.previous.kind == Kind::CloseBrace;
+        let (after_body, first) = (self.previous.kind == Kind::CloseBrace, self.token);
         let mut declarator = if self.token.kind == Kind::Colon {
             self.no_declarator()
         } else {
@@ -129,6 +129,7 @@ impl Parser<'_> {
         if self.is_cpp() {
             self.declare_cpp_member(declarator.name, ty)?;
         }
+        self.note(|survey| survey.declarator = Some(first));
         self.add_member(&declarator, ty, width);
         Ok(())
     }
@@ -141,6 +142,7 @@ impl Parser<'_> {
     ) {
         let Declarator { name, attributes, .. } = declarator;
         let is_private = self.bodies.innermost().is_some_and(|holder| self.types[holder].in_private_part);
+        self.note_member(*name);
         let flexible = self.types.flexible_layout(ty, self.target);
         let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
             let named = name.symbol != Symbol::EMPTY;

@@ -26,6 +26,8 @@ mod recovery;
 mod scope;
 mod specifiers;
 mod spelling;
+mod statement;
+mod survey;
 mod types;
 mod unknown_word;
 mod value;
@@ -97,6 +99,7 @@ pub struct Parser<'a> {
     bodies: record::Bodies,
     unknown: unknown_word::Unknown,
     cpp: cpp::Cpp,
+    survey: Option<Box<survey::Surveyor>>,
 }
 
 impl<'a> Parser<'a> {
@@ -134,6 +137,7 @@ impl<'a> Parser<'a> {
             bodies: Default::default(),
             unknown: Default::default(),
             cpp: Default::default(),
+            survey: None,
         };
         parser.declare_builtin_types();
         parser

@@ -4,7 +4,7 @@ use padmap_abi::{Compiler, Scalar};
 
 use super::keyword::Keyword;
 use super::types::{FoundField, Length, Qualifiers, Shape};
-use super::value::{Known, Object, Place, Value};
+use super::value::{Known, Mark, Object, Place, Value};
 use super::{Meaning, Parsed, Parser};
 use crate::integer::Width;
 use crate::literal::{self, IntegerLiteral, IntegerSuffix};
@@ -54,11 +54,12 @@ impl Parser<'_> {
             Some(Meaning::Constant { ty, index, is_object: false }) => {
                 Value::new(ty, self.constants[index as usize])
             }
-            Some(Meaning::Constant { ty, index, .. }) => {
-                Value { ty, known: address, place: Some(Place { constant: Some(index), ..Place::default() }) }
-            }
+            Some(Meaning::Constant { ty, index, .. }) => Value {
+                place: Some(Place { constant: Some(index), ..Place::default() }),
+                ..Value::new(ty, address)
+            },
             Some(Meaning::Object(ty, align)) => {
-                Value { ty, known: address, place: Some(Place { align, ..Place::default() }) }
+                Value { place: Some(Place { align, ..Place::default() }), ..Value::new(ty, address) }
             }
             Some(Meaning::Typedef(_)) => return Err(self.unexpected("an expression")),
             None => return self.undeclared(),
@@ -74,7 +75,13 @@ impl Parser<'_> {
         {
             return Ok(value);
         }
-        Ok(Value::unknown(self.unknown_value(word)))
+        let value = Value::unknown(self.unknown_value(word));
+        match self.token.kind {
+            Kind::OpenParen if self.survey.is_some() => {
+                Ok(Value { mark: self.survey_call(value, Some(word.symbol))?, ..value })
+            }
+            _ => Ok(value),
+        }
     }
 
     fn number(&mut self, token: Token) -> Value {
@@ -206,6 +213,9 @@ impl Parser<'_> {
                     self.expect(Kind::CloseBracket)?;
                     self.subscript(value, index, at)
                 }
+                Kind::OpenParen if self.survey.is_some() => {
+                    Value { mark: self.survey_call(value, None)?, ..self.call_result(value, at) }
+                }
                 Kind::OpenParen => {
                     self.skip_group()?;
                     self.call_result(value, at)
@@ -217,6 +227,7 @@ impl Parser<'_> {
                 }
                 Kind::Increment | Kind::Decrement => {
                     self.advance();
+                    self.note(|survey| survey.effects += 1);
                     Value::new(value.ty.unqualified(), Known::varies(at))
                 }
                 _ => return Ok(value),
@@ -262,6 +273,11 @@ impl Parser<'_> {
             Ok(found) => found,
             Err(cause) => return Ok(Value::unknown(cause)),
         };
+        self.note_access(record, name.at);
+        let mark = match record.ty.shape {
+            Shape::Record(id) if self.survey.is_some() => Mark::Member(id, index as u32),
+            _ => Mark::None,
+        };
         let qualifiers = record.ty.qualifiers.without(Qualifiers::ATOMIC);
         let (member, holder) = (&self.types.members[index], &self.types[holder]);
         let align = holder.layout.and_then(Result::ok).map(|layout| {
@@ -277,6 +293,7 @@ impl Parser<'_> {
             ty: self.types.fields[index].ty.qualified(qualifiers),
             known: address,
             place: Some(place),
+            mark,
         })
     }
 

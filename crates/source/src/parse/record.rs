@@ -82,6 +82,7 @@ impl Parser<'_> {
         let ms_struct = self.source.ms_struct().then_some(BitFieldRules::MsStruct);
         let spoiled = attributes.spoiled.or(self.unknown.open_pack).or(self.cpp.enclosed_by);
         self.bodies.open.push(Body { id, first_member: self.bodies.fields.len(), spoiled });
+        let open = self.token;
         let mut read = if self.is_cpp() {
             self.class_scope(Shape::Record(id), Self::member_declarations)
         } else {
@@ -90,6 +91,7 @@ impl Parser<'_> {
         if self.target.is_gcc() {
             pack = self.source.pack();
         }
+        self.note_braces(id, open);
         let doubt = self.source.doubt_since(mark);
         attributes.reversed_order = attributes.reversed_order.or(self.source.reversed_storage_order());
         read = read

@@ -2,7 +2,7 @@
 
 use padmap_abi::Scalar;
 
-use super::types::{Shape, Type};
+use super::types::{PointeeId, RecordId, Shape, Type};
 use super::{Parsed, Parser};
 use crate::integer::Width;
 use crate::problems::Cause;
@@ -78,15 +78,28 @@ pub struct Value {
     /// For an lvalue, its address.
     pub known: Known,
     pub place: Option<Place>,
+    pub mark: Mark,
+}
+
+/// Where a value comes from, for a survey. A member is a record, and an index into all fields.
+#[derive(Clone, Copy, Debug)]
+pub enum Mark {
+    None,
+    Member(RecordId, u32),
+    AddressOf(RecordId, u32),
+    /// It pointed to this until it was cast to `void *`.
+    Erased(PointeeId),
+    /// Of a call to this function.
+    Result(Symbol),
 }
 
 impl Value {
     pub fn new(ty: impl Into<Type>, known: Known) -> Self {
-        Self { ty: ty.into(), known, place: None }
+        Self { ty: ty.into(), known, place: None, mark: Mark::None }
     }
 
     pub fn lvalue(ty: Type, address: Known) -> Self {
-        Self { ty, known: address, place: Some(Place::default()) }
+        Self { ty, known: address, place: Some(Place::default()), mark: Mark::None }
     }
 
     pub fn truth(holds: bool) -> Self {

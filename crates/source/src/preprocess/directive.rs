@@ -80,7 +80,7 @@ impl<'a> Preprocessor<'a> {
             let mut line = self.frame.lexer_at(directive.operands);
             let verdict = match directive.kind {
                 DirectiveKind::Endif => return self.leave_conditional(index),
-                DirectiveKind::Else => return self.frame.resume_after(index),
+                DirectiveKind::Else => return self.take_group(index),
                 DirectiveKind::If | DirectiveKind::Elif => self.condition(line),
                 kind => {
                     let wanted = matches!(kind, DirectiveKind::Ifdef | DirectiveKind::Elifdef);
@@ -97,9 +97,16 @@ impl<'a> Preprocessor<'a> {
                 self.doubt_conditional(index, cause);
             }
             if verdict.0 {
-                return self.frame.resume_after(index);
+                return self.take_group(index);
             }
             index = directive.group_end as usize;
+        }
+    }
+
+    fn take_group(&mut self, index: usize) {
+        self.frame.resume_after(index);
+        if let Some(groups) = &mut self.groups_taken {
+            groups.push((self.frame.header, index as u32));
         }
     }
 

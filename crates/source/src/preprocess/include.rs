@@ -70,6 +70,9 @@ impl<'a> Preprocessor<'a> {
         }
         let origin = self.library.origin(&found).max(self.frame.origin.min(Origin::System));
         let directory = found.directory;
+        if origin < Origin::System {
+            self.user_files.push(found.header.clone());
+        }
         let header = self.storage.headers.push_get(found.header);
         if kind == DirectiveKind::Import {
             self.read_once(header);
@@ -210,6 +213,7 @@ impl<'a> Preprocessor<'a> {
             self.symbols.expect_many();
         }
         self.includers.push(std::mem::replace(&mut self.frame, Frame::new(header, base, directory, origin)));
+        self.note_pack(false);
         self.skipping.note_header(header.defines_layout_pragma);
         if let Some(flaw) = &header.flaw {
             let cause = self.problems.hard_error(Position(base + flaw.at), flaw.message);

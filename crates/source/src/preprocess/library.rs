@@ -35,12 +35,44 @@ pub struct Request<'r> {
 /// `Ok(None)` if there is no such file; the error says why one that is there cannot be read.
 type Outcome<T> = Result<Option<T>, Arc<str>>;
 
+type Slots = HashMap<OsString, Arc<OnceLock<Outcome<Arc<Header>>>>>;
+
+/// The headers that have been read from disk. The units of a project share one.
+#[derive(Default)]
+pub struct Shelf {
+    files: Mutex<Slots>,
+    directories: Mutex<HashMap<OsString, bool>>,
+    /// Where each file is to have one name however it is reached, the folder that names start from.
+    base: Option<PathBuf>,
+}
+
+impl Shelf {
+    pub fn for_project(files: &dyn Files) -> Self {
+        Self { base: Some(files.canonical(Path::new("."))), ..Self::default() }
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// The one name of `path`. A link to a file stays as it is, since its includes are looked for beside it.
+    pub fn name_of(&self, path: &Path, files: &dyn Files) -> PathBuf {
+        let (Some(base), Some(folder), Some(name)) = (&self.base, path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        let whole = files.canonical(&Path::new(".").join(folder)).join(name);
+        whole
+            .strip_prefix(base)
+            .ok()
+            .filter(|_| base.parent().is_some())
+            .map_or_else(|| whole.clone(), Path::to_owned)
+    }
+}
+
 #[derive(Default)]
 struct Cache {
-    files: HashMap<OsString, Arc<OnceLock<Outcome<Arc<Header>>>>>,
     /// For each first directory, what each name led to.
     searches: HashMap<usize, HashMap<Box<str>, Outcome<Found>>>,
-    directories: HashMap<OsString, bool>,
 }
 
 #[derive(Default)]
@@ -54,6 +86,9 @@ struct Ahead {
 pub struct Library<'a> {
     files: &'a dyn Files,
     toolchain: &'a Toolchain,
+    shelf: &'a Shelf,
+    /// Their text depends on the toolchain.
+    built_in: Mutex<Slots>,
     cache: Mutex<Cache>,
     ahead: Mutex<Ahead>,
     wake: Condvar,
@@ -64,8 +99,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(files: &'a dyn Files, toolchain: &'a Toolchain) -> Self {
-        Self { files, toolchain, cache: Mutex::default(), ahead: Mutex::default(), wake: Condvar::new() }
+    pub fn new(files: &'a dyn Files, toolchain: &'a Toolchain, shelf: &'a Shelf) -> Self {
+        Self {
+            files,
+            toolchain,
+            shelf,
+            built_in: Mutex::default(),
+            cache: Mutex::default(),
+            ahead: Mutex::default(),
+            wake: Condvar::new(),
+        }
     }
 
     pub fn is_same_file(&self, a: &Header, b: &Header) -> bool {
@@ -132,8 +175,8 @@ impl<'a> Library<'a> {
         let path = match (directory, name.split_once('/')) {
             (Directory::BuiltIn(set), _) => {
                 let Some(text) = set.text(name, self.toolchain) else { return Ok(None) };
-                return self.load(Path::new(set.label()).join(name), Some(index), |_| {
-                    Ok(text.into_owned().into_bytes())
+                return self.load(&self.built_in, Path::new(set.label()).join(name), Some(index), |path| {
+                    Ok(Header::new(path.to_owned(), text.into_owned().into_bytes()))
                 });
             }
             (Directory::Frameworks(root), Some((framework, rest))) => {
@@ -150,26 +193,29 @@ impl<'a> Library<'a> {
     }
 
     fn is_dir(&self, path: PathBuf) -> bool {
-        *lock(&self.cache)
-            .directories
+        *lock(&self.shelf.directories)
             .entry(path.into_os_string())
             .or_insert_with_key(|path| self.files.is_dir(path.as_ref()))
     }
 
     fn load_file(&self, path: PathBuf, directory: Option<usize>) -> Outcome<Found> {
-        self.load(path, directory, |path| self.files.read(path, Header::SPARE_BYTES))
+        self.load(&self.shelf.files, path, directory, |path| {
+            let bytes = self.files.read(path, Header::SPARE_BYTES)?;
+            Ok(Header::new(self.shelf.name_of(path, self.files), bytes))
+        })
     }
 
     fn load(
         &self,
+        slots: &Mutex<Slots>,
         path: PathBuf,
         directory: Option<usize>,
-        read: impl FnOnce(&Path) -> std::io::Result<Vec<u8>>,
+        read: impl FnOnce(&Path) -> std::io::Result<Header>,
     ) -> Outcome<Found> {
-        let slot = Arc::clone(lock(&self.cache).files.entry(path.clone().into_os_string()).or_default());
+        let slot = Arc::clone(lock(slots).entry(path.clone().into_os_string()).or_default());
         let outcome = slot.get_or_init(|| match read(&path) {
-            Ok(bytes) => {
-                let header = Arc::new(Header::new(path, bytes));
+            Ok(header) => {
+                let header = Arc::new(header);
                 self.follow(Found { header: Arc::clone(&header), directory });
                 Ok(Some(header))
             }

@@ -20,6 +20,7 @@ mod scan;
 mod skip;
 mod source_map;
 mod stray;
+mod trail;
 
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ use elsa::FrozenVec;
 pub use self::doubt::DoubtMark;
 pub use self::header::Header;
 use self::lexer::Lexer;
-pub use self::library::{Found, Library};
+pub use self::library::{Found, Library, Shelf};
 pub use self::source_map::{Origin, SourceMap};
 use crate::problems::{Cause, MAX_ERRORS, Problems};
 use crate::symbol::Symbols;
@@ -55,6 +56,8 @@ struct Frame<'a> {
     origin: Origin,
     /// The offset from which a flaw leaves the file in doubt.
     flaw: Option<(u32, Cause)>,
+    /// The pack in force at its start.
+    pack: Option<u32>,
 }
 
 pub struct Preprocessor<'a> {
@@ -88,6 +91,11 @@ pub struct Preprocessor<'a> {
     doubts: doubt::Doubts,
     skipping: skip::Skipping,
     counter: u64,
+    /// The files that were read, but for system headers.
+    pub user_files: Vec<Arc<Header>>,
+    /// Kept only for a survey.
+    groups_taken: Option<Vec<(&'a Header, u32)>>,
+    stray_packs: Vec<(Position, padmap_model::StrayPack)>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -131,6 +139,9 @@ impl<'a> Preprocessor<'a> {
             doubts: Default::default(),
             skipping: Default::default(),
             counter: 0,
+            user_files: Vec::new(),
+            groups_taken: None,
+            stray_packs: Vec::new(),
         };
         preprocessor.define_builtin_macros();
         preprocessor
@@ -213,7 +224,11 @@ impl<'a> Preprocessor<'a> {
     fn pass_limit(&mut self) -> bool {
         loop {
             self.check_flaw(self.frame.limit.0 - self.frame.lexer.base);
-            if self.frame.next_directive < self.frame.header.directives.len() {
+            let has_directives = self.frame.next_directive < self.frame.header.directives.len();
+            if !has_directives {
+                self.note_pack(true);
+            }
+            if has_directives {
                 self.run_directive();
             } else if let Some(includer) = self.includers.pop() {
                 self.frame = includer;
@@ -242,8 +257,16 @@ impl<'a> Preprocessor<'a> {
 impl<'a> Frame<'a> {
     fn new(header: &'a Header, base: u32, directory: Option<usize>, origin: Origin) -> Self {
         let lexer = Lexer { text: &header.text, at: header.start as usize, base };
-        let mut frame =
-            Self { header, lexer, next_directive: 0, limit: Position(0), directory, origin, flaw: None };
+        let mut frame = Self {
+            header,
+            lexer,
+            next_directive: 0,
+            limit: Position(0),
+            directory,
+            origin,
+            flaw: None,
+            pack: None,
+        };
         frame.aim_at(0);
         frame
     }

@@ -88,6 +88,12 @@ impl<'a> SourceMap<'a> {
         (inclusion, ((at.0 - inclusion.base) as usize).min(scan::end(&inclusion.header.text) - 1))
     }
 
+    /// The file that `at` is in, and its offset there.
+    pub fn place(&self, at: Position) -> (&'a Header, usize) {
+        let (inclusion, offset) = self.find(at);
+        (inclusion.header, offset)
+    }
+
     /// Renames or renumbers the text from the line after `at`.
     pub fn mark(&mut self, at: Position, file: Option<Arc<str>>, next_line: Option<u32>, origin: Origin) {
         let (inclusion, offset) = self.find(at);

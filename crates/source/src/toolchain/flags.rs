@@ -48,17 +48,19 @@ pub(super) struct Flags<'a> {
 /// The arguments with response files read in, `-Wp,` and `-Xclang` opened, and `cl.exe`'s spelled as GCC's.
 pub(super) fn unwrap(
     arguments: &[String],
+    folder: &Path,
     files: &dyn Files,
     depth: u32,
 ) -> Result<Vec<String>, ToolchainError> {
     let mut plain = Vec::with_capacity(arguments.len());
     for argument in arguments {
         if let Some(path) = argument.strip_prefix('@') {
-            let bytes = files.read(Path::new(path), 0).ok().filter(|_| depth < MAX_RESPONSE_FILE_DEPTH);
+            let bytes = files.read(&folder.join(path), 0).ok().filter(|_| depth < MAX_RESPONSE_FILE_DEPTH);
             let inner =
                 bytes.and_then(|bytes| shlex::split(&encoding_rs::UTF_8.decode(&bytes).0.replace('\r', "")));
             plain.extend(unwrap(
                 &inner.ok_or_else(|| ToolchainError::ResponseFile(path.to_owned()))?,
+                folder,
                 files,
                 depth + 1,
             )?);
@@ -150,7 +152,12 @@ pub(super) fn choose_target(
 }
 
 impl<'a> Flags<'a> {
-    pub fn parse(arguments: &'a [String], target: &Target) -> Result<Self, ToolchainError> {
+    pub fn parse(
+        arguments: &'a [String],
+        target: &Target,
+        folder: &Path,
+        files: &dyn Files,
+    ) -> Result<Self, ToolchainError> {
         // Longer spellings come before those that they start with.
         const WITH_VALUE: &[&str] = &[
             "-I",
@@ -194,17 +201,17 @@ impl<'a> Flags<'a> {
                 .or_else(|| arguments.next());
             let value = value.ok_or_else(|| ToolchainError::MissingValue(argument.to_owned()))?;
             match name {
-                "-I" => flags.user.push(value.into()),
-                "-isystem" => flags.system.push(value.into()),
-                "-iquote" => flags.quote.push(value.into()),
-                "-idirafter" => flags.after.push(value.into()),
+                "-I" => flags.user.push(folder.join(value)),
+                "-isystem" => flags.system.push(folder.join(value)),
+                "-iquote" => flags.quote.push(folder.join(value)),
+                "-idirafter" => flags.after.push(folder.join(value)),
                 "-F" | "-iframework" if target.platform.libc == Libc::Darwin => {
-                    flags.frameworks.push(value.into())
+                    flags.frameworks.push(folder.join(value))
                 }
-                "-isysroot" | "--sysroot=" | "--sysroot" => flags.sysroot = Some(value.into()),
+                "-isysroot" | "--sysroot=" | "--sysroot" => flags.sysroot = Some(folder.join(value)),
                 "-iprefix" => prefix = value,
-                "-iwithprefix" => flags.after.push(format!("{prefix}{value}").into()),
-                "-iwithprefixbefore" => flags.user.push(format!("{prefix}{value}").into()),
+                "-iwithprefix" => flags.after.push(folder.join(format!("{prefix}{value}"))),
+                "-iwithprefixbefore" => flags.user.push(folder.join(format!("{prefix}{value}"))),
                 "-std=" => {
                     let unknown = || ToolchainError::UnknownStandard(argument.to_owned());
                     match value.split_once("++") {
@@ -217,6 +224,9 @@ impl<'a> Flags<'a> {
                     flags.language = Some(
                         Language::named(value).ok_or_else(|| ToolchainError::Language(value.to_owned()))?,
                     )
+                }
+                "-include" | "-imacros" if files.is_file(&folder.join(value)) => {
+                    flags.add_directive(name, &folder.join(value).to_string_lossy())
                 }
                 _ => flags.add_directive(name, value),
             }

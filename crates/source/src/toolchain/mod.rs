@@ -116,6 +116,8 @@ pub struct Host {
     pub target: Option<Target>,
     /// Where Microsoft's headers are, as the `INCLUDE` variable says.
     pub msvc_includes: Vec<std::path::PathBuf>,
+    /// Where the compiler runs, if not here. The flags' paths start from it.
+    pub folder: std::path::PathBuf,
 }
 
 impl Toolchain {
@@ -128,9 +130,9 @@ impl Toolchain {
         host: &Host,
         files: &dyn Files,
     ) -> Result<Self, ToolchainError> {
-        let arguments = flags::unwrap(arguments, files, 0)?;
+        let arguments = flags::unwrap(arguments, &host.folder, files, 0)?;
         let target = flags::choose_target(target, &arguments, host)?;
-        let flags = Flags::parse(&arguments, &target)?;
+        let flags = Flags::parse(&arguments, &target, &host.folder, files)?;
         let mut target = target.with_flags(&flags.others)?;
         let dialect = flags.dialect(&target, language);
 

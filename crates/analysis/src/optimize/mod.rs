@@ -1,0 +1,117 @@
+//! The smallest order of a struct's members.
+
+mod assume;
+mod moves;
+mod search;
+
+use std::collections::HashMap;
+
+use padmap_abi::Recipe;
+use padmap_model::{Layouts, Record, RecordId, RecordKind};
+use rayon::prelude::*;
+
+use self::search::Problem;
+
+/// The best order for one struct.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proposal {
+    /// In the first target's layouts.
+    pub record: RecordId,
+    /// Indices into its fields.
+    pub order: Vec<u32>,
+    /// For each target, in bytes: the size that it has, and that which `order` gives.
+    pub sizes: Vec<(u64, u64)>,
+    /// Whether no permitted order is smaller.
+    pub proven: bool,
+    /// Whether members that have no recorded alignment were given their natural one.
+    pub assumes_aligns: bool,
+    /// Why no other order was tried.
+    pub obstacle: Option<&'static str>,
+}
+
+impl Proposal {
+    /// In bytes, on the target that gains most.
+    pub fn saving(&self) -> u64 {
+        self.sizes.iter().map(|(now, best)| now - best).max().unwrap_or(0)
+    }
+}
+
+/// Whether a member of a record must stay where it is.
+pub type Pins<'p> = &'p (dyn Fn(RecordId, usize) -> bool + Sync);
+
+/// One for each listed struct of the first of `targets`, which all have one input's layouts.
+pub fn propose(targets: &[Layouts], pins: Pins) -> Vec<Proposal> {
+    let Some(first) = targets.first() else { return Vec::new() };
+    let identity = |record: &'_ Record| (record.label().cloned(), record.location.clone());
+    let others: Vec<HashMap<_, _>> = targets[1..]
+        .iter()
+        .map(|layouts| layouts.records().map(|record| (identity(record), record)).collect())
+        .collect();
+    let propose = |&id: &RecordId| {
+        let twins = targets[1..]
+            .iter()
+            .zip(&others)
+            .filter_map(|(layouts, records)| Some((layouts, *records.get(&identity(&first[id]))?)));
+        for_one(id, &[(first, &first[id])].into_iter().chain(twins).collect::<Vec<_>>(), pins)
+    };
+    first
+        .listed
+        .par_iter()
+        .with_min_len(32)
+        .filter(|&&id| first[id].kind == RecordKind::Struct)
+        .map(propose)
+        .collect()
+}
+
+fn for_one(id: RecordId, twins: &[(&Layouts, &Record)], pins: Pins) -> Proposal {
+    let (record, count) = (twins[0].1, twins[0].1.fields.len());
+    let mut proposal = Proposal {
+        record: id,
+        order: (0..count as u32).collect(),
+        sizes: twins.iter().map(|(_, record)| (record.size, record.size)).collect(),
+        proven: false,
+        assumes_aligns: false,
+        obstacle: None,
+    };
+    let names = |record: &'_ Record| record.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>();
+    if twins[1..].iter().any(|(_, twin)| names(twin) != names(record)) {
+        return Proposal { obstacle: Some("its members differ from target to target"), ..proposal };
+    }
+    let mut recipes = Vec::new();
+    for (layouts, record) in twins {
+        let own = record.rules.as_ref().and_then(|rules| rules.0.downcast_ref::<Recipe>());
+        // An `_Atomic` typedef may be larger than its struct.
+        let own = own.filter(|own| {
+            own.trial(&proposal.order, &mut Default::default()).is_some_and(|trial| trial.size == record.size)
+        });
+        let Some((recipe, assumes)) =
+            own.map(|own| (own.clone(), false)).or_else(|| assume::recipe(layouts, record))
+        else {
+            return Proposal {
+                obstacle: Some(
+                    "its members' alignments are not known, and the natural ones do not give its layout",
+                ),
+                ..proposal
+            };
+        };
+        proposal.assumes_aligns |= assumes;
+        recipes.push(recipe);
+    }
+
+    // Memory may be allocated past the end of a last array of no elements, or of one.
+    let is_open =
+        |index: usize| index + 1 == count && matches!(record.fields[index].dimensions.first(), Some(0 | 1));
+    let is_pinned: Vec<_> = (0..count).map(|index| is_open(index) || pins(id, index)).collect();
+    let mut problem =
+        Problem::new(&recipes, &is_pinned, proposal.sizes.iter().map(|sizes| sizes.0).collect());
+    let (found, size, proven) = search::smallest(&mut problem);
+    if found != problem.free {
+        let order = moves::fewest(&mut problem, found, size);
+        problem.trials(&order, |target, trial| {
+            proposal.sizes[target].1 = trial.size;
+            true
+        });
+        proposal.order = problem.spread(&order).to_vec();
+    }
+    Proposal { proven, ..proposal }
+}

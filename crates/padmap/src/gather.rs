@@ -1,0 +1,352 @@
+//! Reads all the inputs, on all cores, into one set of layouts.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use foldhash::HashMap;
+use padmap_abi::Target;
+use padmap_model::{Diagnostic, Files, Layouts, Merger};
+use padmap_source::rewrite::Survey;
+use padmap_source::{Language, Reader, Reading, Request, Selection, Shelf, Source, Toolchain};
+use rayon::prelude::*;
+
+use crate::host::{self, Disk};
+use crate::input::{self, Loaded};
+use crate::project::Unit;
+use crate::selection::Patterns;
+use crate::{Error, Options, Report, binary};
+
+/// The most diagnostics that a project's units give together.
+const MAX_DIAGNOSTICS: usize = 200;
+
+/// How much to take from source.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Layouts,
+    /// And each struct's rules.
+    Rules,
+    /// And what the program does with it.
+    Uses,
+}
+
+pub struct Gatherer<'g> {
+    options: &'g Options,
+    files: &'g dyn Files,
+    depth: Depth,
+    patterns: Patterns<'g>,
+    shelf: Shelf,
+    /// For each record's digest, the first job that has listed it.
+    listed: RwLock<HashMap<u64, usize>>,
+}
+
+#[derive(Clone, Copy)]
+enum Job<'j> {
+    Input(&'j Loaded),
+    Unit(&'j Unit),
+}
+
+struct Done {
+    name: PathBuf,
+    layouts: Option<Layouts>,
+    diagnostics: Vec<Diagnostic>,
+    survey: Survey,
+    files: Vec<PathBuf>,
+}
+
+impl Options {
+    /// Has `read` read `source` in its language. One that names none is C, unless it is plainly C++.
+    pub(crate) fn read<T>(
+        &self,
+        source: Source,
+        unit: &Unit,
+        read: impl Fn(Source, &Toolchain) -> Reading<T>,
+    ) -> Result<Reading<T>, Error> {
+        // The user's paths start from here, and not from where the unit's compiler runs.
+        let flags = [unit.flags.clone(), host::anchored(&self.flags, &unit.folder)].concat();
+        let host = padmap_source::Host { folder: unit.folder.clone(), ..host::host() };
+        let toolchain =
+            |language| Toolchain::new(self.target.or(unit.target), language, &flags, &host, &Disk);
+        let named = input::language(&source.path);
+        let first = toolchain(named.unwrap_or(Language::C))?;
+        if named.is_some() || flags.iter().any(|flag| flag.starts_with("-x") || flag.starts_with("-std=")) {
+            return Ok(read(source, &first));
+        }
+        let as_c = read(source.clone(), &first);
+        let errors = |reading: &Reading<T>| {
+            reading.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        };
+        if !as_c.looks_like_cpp || errors(&as_c) == 0 {
+            return Ok(as_c);
+        }
+        let as_cpp = read(source, &toolchain(Language::Cpp)?);
+        Ok(if errors(&as_cpp) <= errors(&as_c) { as_cpp } else { as_c })
+    }
+}
+
+/// Reads `inputs` through `files`.
+pub fn gather(
+    inputs: &[Loaded],
+    options: &Options,
+    files: &dyn Files,
+    depth: Depth,
+) -> Result<(Report, Survey), Error> {
+    let is_project = depth == Depth::Uses || inputs.iter().any(|input| matches!(input, Loaded::Project(_)));
+    let shelf = if is_project { Shelf::for_project(files) } else { Shelf::default() };
+    Gatherer {
+        options,
+        files,
+        depth,
+        patterns: Patterns::new(&options.types)?,
+        shelf,
+        listed: RwLock::default(),
+    }
+    .run(inputs)
+}
+
+/// An object file seldom says what system it is for, so only the CPUs are compared.
+fn is_for_one_cpu(one: &Layouts, other: &Layouts) -> bool {
+    let cpu = |layouts: &Layouts| {
+        let known = layouts.target.parse().ok().map(|target: Target| target.platform.family().to_owned());
+        (
+            known.unwrap_or_else(|| layouts.target.split('-').take(1).collect()),
+            layouts.endian,
+            layouts.word_size,
+        )
+    };
+    one.target == other.target || cpu(one) == cpu(other)
+}
+
+impl Gatherer<'_> {
+    /// A database may build for several CPUs. If it does for the one that is asked for, the others are left out.
+    fn units<'u>(&self, units: &'u [Unit]) -> impl Iterator<Item = &'u Unit> + use<'u> {
+        let family = |target: Option<Target>| target.map(|target| target.platform.family());
+        let asked = family(self.options.target)
+            .filter(|&asked| units.iter().any(|unit| family(unit.target) == Some(asked)));
+        units
+            .iter()
+            .filter(move |unit| asked.is_none() || unit.target.is_none() || family(unit.target) == asked)
+    }
+
+    fn run(self, inputs: &[Loaded]) -> Result<(Report, Survey), Error> {
+        let jobs = inputs.iter().flat_map(|input| match input {
+            Loaded::Project(units) => self.units(units).map(Job::Unit).collect(),
+            _ => vec![Job::Input(input)],
+        });
+        let (spare, jobs): (Vec<_>, Vec<_>) =
+            jobs.partition(|job| matches!(job, Job::Unit(unit) if unit.is_spare));
+        let mut read_files = HashSet::new();
+        let mut all = Vec::new();
+        // In batches, so that what the units have in common is never held for all of them.
+        let (mut survey, batch) =
+            (Survey::default(), 32 * if jobs.len() > 1 { rayon::current_num_threads() } else { 1 });
+        self.options.progress.expect(if jobs.len() > 1 { jobs.len() } else { 0 });
+        for (number, some) in jobs.chunks(batch).enumerate() {
+            for mut done in self.each(some, (jobs.len() > 1).then_some(number * batch), !spare.is_empty())? {
+                read_files.extend(done.files.drain(..));
+                survey.add(std::mem::take(&mut done.survey));
+                all.push((done, matches!(some[all.len() - number * batch], Job::Unit(_))));
+            }
+        }
+
+        // A header that another includes is read there, after whatever it depends on.
+        let is_unread = |job: &Job| matches!(job, Job::Unit(unit) if !read_files.contains(&self.shelf.name_of(&unit.path, self.files)));
+        let spare: Vec<_> = spare.into_iter().filter(is_unread).collect();
+        self.options.progress.expect(spare.len());
+        let mut headers = self.each(&spare, None, true)?;
+        headers.sort_by_key(|done| std::cmp::Reverse(done.files.len()));
+        headers.retain(|done| {
+            !read_files.contains(&done.name) && {
+                read_files.extend(done.files.iter().cloned());
+                true
+            }
+        });
+        headers.sort_by(|a, b| a.name.cmp(&b.name));
+        headers.iter_mut().for_each(|done| survey.add(std::mem::take(&mut done.survey)));
+        all.extend(headers.into_iter().map(|done| (done, true)));
+
+        let mut report = self.merge(all)?;
+        // Only now are all of a binary's names needed, to suggest from.
+        for input in inputs {
+            if let (Loaded::Binary(binary), false) = (input, self.patterns.are_all_matched()) {
+                binary::layouts(binary, &self.patterns, true, self.options)?;
+            }
+        }
+        report.diagnostics.extend(self.patterns.unmatched());
+        Ok((report, survey))
+    }
+
+    /// `first` is the number of the first job, where a record that an earlier one has need not be built again.
+    fn each(&self, jobs: &[Job], first: Option<usize>, lists_files: bool) -> Result<Vec<Done>, Error> {
+        let run = |(index, &job): (usize, &Job)| {
+            let done = self.job(job, first.map(|first| first + index), lists_files);
+            self.options.progress.advance(usize::from(first.is_some() || lists_files));
+            (index, done)
+        };
+        // One file needs no pool of threads to be started.
+        let mut all: Vec<_> = if jobs.len() < 2 {
+            jobs.iter().enumerate().map(run).collect()
+        } else {
+            jobs.iter().enumerate().par_bridge().map(run).collect()
+        };
+        all.sort_by_key(|&(index, _)| index);
+        all.into_iter().map(|(_, done)| done).collect()
+    }
+
+    fn job(&self, job: Job, number: Option<usize>, lists_files: bool) -> Result<Done, Error> {
+        let done = |name: &Path, layouts, diagnostics| Done {
+            name: name.to_owned(),
+            layouts,
+            diagnostics,
+            survey: Survey::default(),
+            files: Vec::new(),
+        };
+        match job {
+            Job::Input(Loaded::Source(source)) => {
+                self.source(source.clone(), &Unit::default(), number, lists_files)
+            }
+            Job::Input(Loaded::Binary(file)) => {
+                let reading = binary::layouts(file, &self.patterns, false, self.options)?;
+                Ok(done(&file.path, Some(reading.result), reading.diagnostics))
+            }
+            Job::Input(Loaded::Saved(path, saved)) => {
+                if let Some(asked) = self.options.target.filter(|asked| {
+                    saved.target.parse().is_ok_and(|own: Target| own.platform != asked.platform)
+                }) {
+                    return Err(Error::Input {
+                        path: path.clone(),
+                        why: format!("it was saved for {}, not {asked}", saved.target),
+                    });
+                }
+                let mut layouts = saved.clone();
+                let is_wanted = |names: &mut dyn Iterator<Item = &str>| {
+                    self.patterns.is_empty()
+                        || names.filter(|name| self.patterns.offer_any_part(name)).count() > 0
+                };
+                layouts.listed.retain(|&id| is_wanted(&mut saved[id].names()));
+                layouts.unresolved.retain(|record| {
+                    is_wanted(&mut record.name.iter().chain(&record.aliases).map(|name| name.as_str()))
+                });
+                let errors = layouts
+                    .unresolved
+                    .iter()
+                    .map(|it| {
+                        Diagnostic::error(format!(
+                            "{}: {} was unresolved: {}",
+                            path.display(),
+                            it.title(),
+                            it.reason
+                        ))
+                    })
+                    .collect();
+                Ok(done(path, Some(layouts), errors))
+            }
+            Job::Input(Loaded::Project(_)) => unreachable!("a project's units are jobs of their own"),
+            Job::Unit(unit) => {
+                let name = self.shelf.name_of(&unit.path, self.files);
+                let fault = unit
+                    .fault
+                    .clone()
+                    .or(unit.unknown_target.clone().filter(|_| self.options.target.is_none()));
+                let read = || {
+                    let bytes = self
+                        .files
+                        .read(&unit.path, 64)
+                        .map_err(|cause| format!("cannot read it: {cause}"))?;
+                    self.source(Source { path: name.clone(), bytes }, unit, number, lists_files)
+                        .map_err(|error| error.to_string())
+                };
+                Ok(fault.map_or_else(read, Err).unwrap_or_else(|why| {
+                    done(&name, None, vec![Diagnostic::error(format!("{}: {why}", name.display()))])
+                }))
+            }
+        }
+    }
+
+    fn source(
+        &self,
+        source: Source,
+        unit: &Unit,
+        number: Option<usize>,
+        lists_files: bool,
+    ) -> Result<Done, Error> {
+        let accepts = |name: &str| self.patterns.offer(name, false);
+        let selection = match self.options.all {
+            _ if !self.patterns.is_empty() => Selection::Named(&accepts),
+            true => Selection::All,
+            false => Selection::Own,
+        };
+        let is_new = |digest| {
+            self.listed
+                .read()
+                .is_ok_and(|listed| listed.get(&digest).copied() >= number || !listed.contains_key(&digest))
+        };
+        let request = Request {
+            selection,
+            explain: self.options.explain,
+            with_rules: self.depth >= Depth::Rules,
+            is_new: number.map(|_| &is_new as _),
+        };
+        let name = source.path.clone();
+        let reading = self.options.read(source, unit, |source, toolchain| {
+            let reader = Reader { toolchain, files: self.files, shelf: &self.shelf };
+            padmap_source::read(source, reader, request, self.depth == Depth::Uses)
+        })?;
+        let files = reading.user_files().filter(|_| lists_files).map(Path::to_owned).collect();
+        let (read, mut listed) =
+            (reading.result, self.listed.write().unwrap_or_else(PoisonError::into_inner));
+        for (digest, number) in read.digests.into_iter().filter_map(|digest| Some((digest, number?))) {
+            listed.entry(digest).and_modify(|first| *first = number.min(*first)).or_insert(number);
+        }
+        Ok(Done {
+            name,
+            layouts: Some(read.layouts),
+            diagnostics: reading.diagnostics,
+            survey: read.survey,
+            files,
+        })
+    }
+
+    /// The flag says that it is a unit of a project.
+    fn merge(&self, mut all: Vec<(Done, bool)>) -> Result<Report, Error> {
+        if let [(Done { layouts: layouts @ Some(_), diagnostics, .. }, _)] = &mut all[..] {
+            return Ok(Report {
+                layouts: layouts.take().unwrap_or_default(),
+                diagnostics: std::mem::take(diagnostics),
+            });
+        }
+        let (mut merger, mut diagnostics, mut seen) = (Merger::default(), Vec::new(), HashSet::new());
+        for (done, is_unit) in all {
+            let mut problems = done.diagnostics;
+            match (done.layouts, merger.layouts()) {
+                (Some(own), Some(others)) if !is_for_one_cpu(&own, others) => {
+                    let error = Error::MixedTargets {
+                        path: done.name,
+                        own: own.target,
+                        others: others.target.clone(),
+                    };
+                    problems.push(Diagnostic::error(if is_unit {
+                        format!("{error}, or choose with -t")
+                    } else {
+                        return Err(error);
+                    }));
+                }
+                (Some(own), _) => merger.add(own, &Arc::from(done.name.to_string_lossy())),
+                (None, _) => {}
+            }
+            diagnostics.extend(problems.into_iter().filter(|problem| seen.insert(problem.to_string())));
+        }
+        if diagnostics.len() > MAX_DIAGNOSTICS {
+            let rest = diagnostics.split_off(MAX_DIAGNOSTICS);
+            let note = format!("{} more problems are not shown", rest.len());
+            diagnostics.push(if rest.iter().any(Diagnostic::is_error) {
+                Diagnostic::error(note)
+            } else {
+                Diagnostic::warning(note)
+            });
+        }
+        let mut layouts = merger.finish();
+        layouts.word_size = layouts.word_size.max(1);
+        Ok(Report { layouts, diagnostics })
+    }
+}
