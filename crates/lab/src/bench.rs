@@ -90,6 +90,63 @@ pub fn sources(padmap: &Path, runs: usize) -> Result<()> {
     Ok(())
 }
 
+/// Each unit of the benchmark's project has one of these, and some of their structs in one of its own.
+const UNIT_HEADERS: &str = "linux/netdevice.h linux/fs.h linux/sched.h linux/skbuff.h linux/blkdev.h linux/pci.h linux/usb.h \
+    linux/mm.h net/tcp.h net/sock.h linux/i2c.h linux/spi/spi.h linux/tty.h linux/input.h linux/device.h linux/module.h \
+    linux/interrupt.h linux/platform_device.h linux/etherdevice.h linux/dma-mapping.h linux/seq_file.h scsi/scsi_host.h \
+    sound/core.h linux/cdev.h";
+
+/// A folder with `count` units over the kernel's headers, and their compilation database.
+fn project(count: usize) -> Result<(tempfile::TempDir, Vec<String>)> {
+    let (folder, flags) = (tempfile::tempdir()?, header_sets::kernel("")?.flags);
+    let mut entries = Vec::new();
+    for (unit, header) in UNIT_HEADERS.split_whitespace().cycle().take(count).enumerate() {
+        let (file, includes) =
+            (format!("{unit}.c"), header_sets::including(&format!("linux/module.h {header}")));
+        std::fs::write(
+            folder.path().join(&file),
+            format!("{includes}struct own{unit} {{ char on; struct list_head list; }};\n"),
+        )?;
+        let own = format!("-DKBUILD_MODFILE=\"{unit}\"");
+        let arguments = [&words(CLANG)[..], &flags, &[own, "-c".to_owned(), file.clone()]].concat();
+        entries.push(serde_json::json!({ "directory": folder.path(), "file": file, "arguments": arguments }));
+    }
+    std::fs::write(folder.path().join("compile_commands.json"), serde_json::to_string(&entries)?)?;
+    Ok((folder, flags))
+}
+
+/// Prints a Markdown table. Clang has the small project only, two units at a time.
+pub fn projects(padmap: &Path, runs: usize) -> Result<()> {
+    let ((small, flags), (large, _)) = (project(24)?, project(240)?);
+    let ours = |command: &str, folder: &Path| {
+        [vec![padmap.display().to_string()], words(command), vec![folder.display().to_string()]].concat()
+    };
+    let list = small.path().join("units").display().to_string();
+    std::fs::write(
+        &list,
+        (0..24).map(|unit| format!("{}/{unit}.c\n", small.path().display())).collect::<String>(),
+    )?;
+    let clang = [
+        words(&format!(
+            "xargs -a {list} -P2 -n1 {CLANG} -w -fsyntax-only -Xclang -fdump-record-layouts-complete"
+        )),
+        flags,
+    ]
+    .concat();
+    let rows = [
+        ("clang, 24 units", clang),
+        ("`show`, 24 units", ours("show", small.path())),
+        ("`show`, 240 units", ours("show", large.path())),
+        ("`optimize`, 24 units", ours("optimize --format json", small.path())),
+    ];
+    let results = race(&rows.clone().map(|row| row.1), runs)?;
+    println!("| run | time | clang's time over it | memory |\n| --- | --- | --- | --- |");
+    for ((name, _), (time, memory)) in rows.iter().zip(&results) {
+        println!("| {name} | {time:.0} ms | {:.1}x | {memory:.0} MiB |", results[0].0 / time);
+    }
+    Ok(())
+}
+
 /// The largest file that `package` has installed under `/usr/lib/debug`.
 fn debug_file(package: &str) -> Result<String> {
     let script = format!("dpkg -L {package} | grep ^/usr/lib/debug/ | xargs ls -dS | head -1");

@@ -47,7 +47,10 @@ enum Command {
         /// Time it on binaries, against pahole and others
         #[arg(long)]
         binaries: bool,
-        /// By default 21, or 5 for binaries
+        /// Time it on a compilation database
+        #[arg(long, conflicts_with = "binaries")]
+        project: bool,
+        /// By default 21, or 5 for binaries and the project
         #[arg(long)]
         runs: Option<usize>,
     },
@@ -89,7 +92,7 @@ fn main() -> Result<()> {
             );
             Ok(())
         }
-        Command::Bench { binaries, runs } => {
+        Command::Bench { binaries, project, runs } => {
             let built = Process::new(env!("CARGO"))
                 .args(["build", "--release", "--quiet", "-p", "padmap"])
                 .current_dir(in_workspace(""))
@@ -98,6 +101,8 @@ fn main() -> Result<()> {
             let padmap = in_workspace("target/release/padmap");
             if binaries {
                 bench::binaries(&padmap, runs.unwrap_or(5))
+            } else if project {
+                bench::projects(&padmap, runs.unwrap_or(5))
             } else {
                 bench::sources(&padmap, runs.unwrap_or(21))
             }

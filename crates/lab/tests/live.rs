@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use padmap_lab::check::{self, Scope};
 use padmap_lab::compiler::RealCompiler;
 use padmap_lab::header_sets::{self, GLIBC, HeaderSet, ISO_C, including};
-use padmap_lab::{predefined, random, recorded, words};
+use padmap_lab::{orders, predefined, random, recorded, words};
 use rayon::prelude::*;
 
 fn for_every_compiler(check: impl Fn(&RealCompiler) -> Result<usize> + Sync + Send) -> Result<usize> {
@@ -54,6 +54,22 @@ fn random_records() -> Result<()> {
         "{} random records agree",
         for_every_compiler(|compiler| random::check(compiler, &[], 7, 2000))?
     );
+    Ok(())
+}
+
+#[test]
+fn smallest_orders() -> Result<()> {
+    let targets = [
+        "x86_64-linux-gnu:gcc",
+        "x86_64-linux-gnu:clang",
+        "arm-none-eabi",
+        "i686-w64-mingw32",
+        "x86_64-pc-windows-msvc:clang",
+    ];
+    let shrunk = check::all_pass(
+        targets.par_iter().map(|target| orders::check(&[target.parse()?], 7, 60, 5, true)).collect(),
+    )?;
+    ensure!(shrunk > 50, "only {shrunk} structs could shrink");
     Ok(())
 }
 

@@ -2,7 +2,9 @@
 
 mod addresses;
 mod btf;
+mod check;
 mod compare;
+mod diff;
 mod docs;
 mod explain;
 mod files;
@@ -10,9 +12,12 @@ mod flags;
 mod languages;
 mod limits;
 mod msvc;
+mod optimize;
 mod output;
 mod pictures;
+mod projects;
 mod refusals;
+mod rewrite;
 mod stand_ins;
 mod textbook;
 
@@ -48,6 +53,11 @@ fn run_in(folder: &Path, arguments: &[&str], stdin: &[u8]) -> Run {
 
 fn run(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     run_in(Path::new(env!("CARGO_MANIFEST_DIR")), arguments, stdin.as_ref())
+}
+
+/// `command` has no quotes.
+fn run_line(folder: &tempfile::TempDir, command: &str) -> Run {
+    run_in(folder.path(), &command.split(' ').collect::<Vec<_>>(), b"")
 }
 
 /// `show` as JSON.

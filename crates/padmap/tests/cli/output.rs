@@ -33,15 +33,16 @@ fn json() {
     let source = "typedef struct Flags { char tag; unsigned int on : 1; int : 3; union { int id; }; } flags_t;\nstruct Broken { foo_t x; };";
     let expected = json!({
         "schema": 1,
-        "target": "x86_64-unknown-linux-gnu:gcc",
+        "target": "x86_64-unknown-linux-gnu:gcc", "endian": "little", "word_size": 8, "cache_line": 64,
         "records": [{
             "name": "Flags", "kind": "struct", "aliases": ["flags_t"], "size": 8, "align": 4,
             "named_by": "tag", "location": { "file": "<stdin>", "line": 1 },
             "fields": [
-                { "name": "tag", "type": "char", "bit_offset": 0, "bit_size": 8 },
-                { "name": "on", "type": "unsigned int", "bit_offset": 8, "bit_size": 1, "bitfield": true },
-                { "name": null, "type": "union", "bit_offset": 32, "bit_size": 32,
-                  "fields": [{ "name": "id", "type": "int", "bit_offset": 32, "bit_size": 32 }] },
+                { "name": "tag", "type": "char", "bit_offset": 0, "bit_size": 8, "encoding": "signed", "align": 1 },
+                { "name": "on", "type": "unsigned int", "bit_offset": 8, "bit_size": 1, "bitfield": true,
+                  "unit_size": 4, "encoding": "unsigned", "align": 4 },
+                { "name": null, "type": "union", "bit_offset": 32, "bit_size": 32, "align": 4, "fields": [
+                    { "name": "id", "type": "int", "bit_offset": 32, "bit_size": 32, "encoding": "signed", "align": 4 }] },
             ],
         }],
         "unresolved": [{ "name": "Broken", "kind": "struct", "reason": "unknown type 'foo_t'", "location": { "file": "<stdin>", "line": 2 } }],

@@ -293,7 +293,9 @@ impl Parser<'_> {
     fn attribute(&mut self, into: &mut Attributes) -> Parsed<()> {
         let word = self.advance();
         let (gcc, clang) = (self.target.is_gcc(), self.target.is_clang());
-        match without_underscores(self.source.symbols.bytes(word.symbol)) {
+        let name = without_underscores(self.source.symbols.bytes(word.symbol));
+        self.note(|survey| survey.has_section |= name == b"section");
+        match name {
             b"aligned" => {
                 into.written.aligned = word.at;
                 let bare = self.token.kind != Kind::OpenParen || self.peek(1).kind == Kind::CloseParen;

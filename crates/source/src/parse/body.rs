@@ -110,21 +110,28 @@ impl Parser<'_> {
             return self.skip_foreign_body();
         }
         let outer = (std::mem::replace(&mut self.function, name), self.source.problems.lenient);
+        let start = self.token.at;
         let read = self.scoped(|this| {
-            if let Shape::Function(id) = ty.shape {
-                for parameter in this.types.parameters_of(id).to_vec() {
-                    this.bind_parameter(parameter);
-                }
-            }
+            let parameters = if let Shape::Function(id) = ty.shape {
+                this.types.parameters_of(id).to_vec()
+            } else {
+                Vec::new()
+            };
+            parameters.iter().for_each(|&parameter| this.bind_parameter(parameter));
             while this.token.kind != Kind::OpenBrace {
                 this.declaration(Context::Block, None)?;
             }
             if !this.reads_bodies() {
                 return this.skip_foreign_body();
             }
+            if this.survey.is_some() {
+                this.note(|survey| (survey.is_extern, survey.has_section) = (false, false));
+                this.note_parameters(&parameters.iter().map(|parameter| parameter.name).collect::<Vec<_>>());
+            }
             this.source.problems.lenient = true;
             this.block()
         });
+        self.note_false_groups(start);
         (self.function, self.source.problems.lenient) = outer;
         read
     }

@@ -38,6 +38,7 @@ impl Parser<'_> {
         {
             return Ok(());
         }
+        self.note(|survey| (survey.is_extern, survey.has_section) = (false, false));
         let specifiers = &mut Specifiers::of(Scalar::Int.into());
         self.read_specifiers(context, specifiers)?;
         specifiers.spoiled = specifiers.spoiled.or(inherited);
@@ -213,6 +214,7 @@ impl Parser<'_> {
                 return;
             }
         }
+        self.note_typedef(name.symbol, ty);
         // A spoiled typedef still names its record, so that the record can be listed as unresolved.
         let named = match (ty.shape, specifiers.ty.shape) {
             (Shape::Record(id), _) => Some(id),
@@ -236,7 +238,6 @@ impl Parser<'_> {
     }
 
     fn declare_object(&mut self, name: Token, ty: Type, align: Option<u32>) {
-        self.note_type(ty, name.at);
         // `int a[4]; extern int a[];` leaves the length known.
         let (ty, align) = match (self.names.get_in_this_scope(name.symbol), ty.shape) {
             (Some(&Meaning::Object(earlier, before)), Shape::Array(id))
@@ -248,6 +249,7 @@ impl Parser<'_> {
             _ => (ty, align),
         };
         self.names.bind(name.symbol, Meaning::Object(ty, align));
+        self.note_variable(name.symbol);
     }
 
     /// Reads an initialiser, for what it says of the variable: a length, a type or a constant value.

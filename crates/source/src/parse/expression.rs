@@ -27,7 +27,7 @@ impl Parser<'_> {
         while self.eat(Kind::Comma) {
             let right = self.assignment()?;
             let right = self.unless_gcc_bit_field(right);
-            value = if self.is_cpp() { right } else { self.rvalue(right) };
+            value = if self.is_cpp() { right } else { Value { mark: right.mark, ..self.rvalue(right) } };
         }
         Ok(value)
     }
@@ -40,11 +40,16 @@ impl Parser<'_> {
         }
         let Token { kind, at, .. } = self.advance();
         let right = self.nested(Self::assignment)?;
-        if kind == Kind::Assign {
-            self.note_flow(right, left.ty, at);
+        if kind == Kind::Assign && self.survey.is_some() {
+            self.note_flow(right, left.ty, self.slot_of(left), at);
+            self.note(|survey| survey.effects += 1);
+        } else {
+            self.note_step(left, Token::bare(Kind::Plus, at));
         }
-        self.note(|survey| survey.effects += 1);
-        Ok(Value::new(self.unless_gcc_bit_field(left).ty.unqualified(), Known::varies(at)))
+        Ok(Value {
+            mark: left.mark,
+            ..Value::new(self.unless_gcc_bit_field(left).ty.unqualified(), Known::varies(at))
+        })
     }
 
     /// GCC's C gives a bit-field a type of its own width, which shows wherever it is not promoted.
@@ -74,7 +79,7 @@ impl Parser<'_> {
         let shared = Some(then.ty).filter(|ty| self.is_cpp() && ty.shape == otherwise.ty.shape);
         let (then, otherwise) = (self.promoted(then), self.promoted(otherwise));
         let ty = shared.unwrap_or_else(|| self.conditional_type(then, otherwise));
-        arms.into_iter().for_each(|arm| self.note_flow(arm, ty, at));
+        arms.into_iter().for_each(|arm| self.note_flow(arm, ty, crate::rewrite::Slot::MEMORY, at));
         Ok(match test.known.truth() {
             Some(holds) => self.converted(if holds { then } else { otherwise }, ty, at),
             None => Value::new(ty, test.known),
@@ -341,9 +346,11 @@ impl Parser<'_> {
         }
         self.advance();
         let operand = self.nested(Self::cast)?;
-        self.note(|survey| {
-            survey.effects += u32::from(matches!(operator.kind, Kind::Increment | Kind::Decrement))
-        });
+        match operator.kind {
+            Kind::Increment | Kind::Decrement => self.note_step(operand, operator),
+            Kind::Amp => self.note_address_taken(operand),
+            _ => {}
+        }
         let mark = match (operator.kind, operand.mark) {
             (Kind::Amp, Mark::Member(record, field)) => Mark::AddressOf(record, field),
             (Kind::Keyword, mark) => mark,

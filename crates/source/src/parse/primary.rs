@@ -58,9 +58,12 @@ impl Parser<'_> {
                 place: Some(Place { constant: Some(index), ..Place::default() }),
                 ..Value::new(ty, address)
             },
-            Some(Meaning::Object(ty, align)) => {
-                Value { place: Some(Place { align, ..Place::default() }), ..Value::new(ty, address) }
-            }
+            Some(Meaning::Object(ty, align)) => Value {
+                ty,
+                known: address,
+                place: Some(Place { align, ..Place::default() }),
+                mark: Mark::Variable(word.symbol),
+            },
             Some(Meaning::Typedef(_)) => return Err(self.unexpected("an expression")),
             None => return self.undeclared(),
         };
@@ -226,8 +229,8 @@ impl Parser<'_> {
                     self.member(record)?
                 }
                 Kind::Increment | Kind::Decrement => {
-                    self.advance();
-                    self.note(|survey| survey.effects += 1);
+                    let operator = self.advance();
+                    self.note_step(value, operator);
                     Value::new(value.ty.unqualified(), Known::varies(at))
                 }
                 _ => return Ok(value),

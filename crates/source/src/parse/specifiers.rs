@@ -206,7 +206,13 @@ impl Parser<'_> {
                             let message = format!("a member cannot be '{word}' in C; for C++, add `-x c++`");
                             specifiers.spoiled = Some(self.error(self.token.at, message));
                         }
-                        Keyword::Storage | Keyword::Extension | Keyword::Decoration => {}
+                        Keyword::Storage => {
+                            let symbols = &self.source.symbols;
+                            self.survey.iter_mut().for_each(|survey| {
+                                survey.is_extern |= symbols.bytes(token.symbol) == b"extern"
+                            });
+                        }
+                        Keyword::Extension | Keyword::Decoration => {}
                         Keyword::Qualifier(qualifier) => qualifiers = qualifiers.with(qualifier),
                         Keyword::Atomic => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
                         Keyword::Void => base = Some(Shape::Void.into()),

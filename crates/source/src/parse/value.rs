@@ -89,8 +89,11 @@ pub enum Mark {
     AddressOf(RecordId, u32),
     /// It pointed to this until it was cast to `void *`.
     Erased(PointeeId),
-    /// Of a call to this function.
+    /// Of a call to this function; with no name, through a pointer.
     Result(Symbol),
+    Variable(Symbol),
+    /// Of any other cast.
+    Number,
 }
 
 impl Value {

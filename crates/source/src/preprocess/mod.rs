@@ -28,7 +28,7 @@ use bumpalo::Bump;
 use elsa::FrozenVec;
 
 pub use self::doubt::DoubtMark;
-pub use self::header::Header;
+pub use self::header::{DirectiveKind, Header};
 use self::lexer::Lexer;
 pub use self::library::{Found, Library, Shelf};
 pub use self::source_map::{Origin, SourceMap};

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use padmap_model::StrayPack;
 
 use super::{Header, Origin, Preprocessor};
+use crate::token::Position;
 
 impl Header {
     /// As `pshpack1.h` is, whose whole purpose is to leave a pack open.
@@ -22,7 +23,7 @@ impl Header {
     }
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
     /// For the file that has just been entered, or that is about to be left.
     pub(super) fn note_pack(&mut self, is_left_open: bool) {
         let (pack, frame) = (self.pack(), &mut self.frame);
@@ -53,6 +54,27 @@ impl Preprocessor<'_> {
 
     pub fn note_groups(&mut self) {
         self.groups_taken = Some(Vec::new());
+    }
+
+    /// The text of the conditional groups between two places in one file that were not taken.
+    pub fn false_groups(&self, from: Position, to: Position) -> impl Iterator<Item = &'a [u8]> {
+        let [(header, from), (other, to)] = [from, to].map(|at| self.sources.place(at));
+        let place =
+            |offset| header.directives.partition_point(|directive| (directive.hash as usize) < offset);
+        let between = if std::ptr::eq(header, other) { place(from)..place(to) } else { 0..0 };
+        let taken = self.groups_taken.as_deref().unwrap_or_default();
+        // Those that were taken between the two are the last.
+        let recent = &taken[taken.len().saturating_sub(between.len() + 8)..];
+        between.filter_map(move |index| {
+            let directive = header.directives[index];
+            let is_taken =
+                || recent.iter().any(|&(file, taken)| std::ptr::eq(file, header) && taken as usize == index);
+            let end = header.directives[directive.group_end as usize].hash as usize;
+            header
+                .text
+                .get(directive.resume as usize..end)
+                .filter(|_| (directive.kind.opens() || directive.kind.continues()) && !is_taken())
+        })
     }
 
     /// The user's files that were read, each with the conditional groups that were.

@@ -1,9 +1,10 @@
 //! What is needed to move a struct's members in its source: what the program's uses allow, and the edit itself.
 
 mod edit;
+mod flows;
 mod unread;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -13,6 +14,8 @@ use foldhash::{HashMap, HashSet};
 use padmap_model::{Layouts, Location, Record, RecordId, Text};
 
 pub use self::edit::{Edit, apply, decoded, reorder};
+pub(crate) use self::flows::{Flows, Slot};
+pub(crate) use self::unread::{has_positional_value, reached_as_bytes};
 use crate::preprocess::Header;
 
 /// Why a member may not move, and the line that says so.
@@ -56,8 +59,12 @@ pub(crate) struct Uses {
     pub is_made: bool,
     /// Its size is taken for something other than allocating or clearing it.
     pub measured: Option<Objection>,
-    /// The functions that take or give it.
+    /// The functions that take or give it, and the `extern` variables that have it.
     pub functions: BTreeMap<Text, Location>,
+    /// Where a pointer to it is kept as a `void *`.
+    pub slots: BTreeSet<Slot>,
+    /// Those of arrays of it, too.
+    pub typedefs: BTreeSet<Text>,
 }
 
 impl Uses {
@@ -70,6 +77,8 @@ impl Uses {
         ];
         pairs.into_iter().for_each(|(own, more)| *own = own.take().or(more));
         (self.is_sent, self.is_made) = (self.is_sent || more.is_sent, self.is_made || more.is_made);
+        self.slots.extend(more.slots);
+        self.typedefs.extend(more.typedefs);
         more.pins.into_iter().for_each(|(index, why)| _ = self.pins.entry(index).or_insert(why));
         more.functions.into_iter().for_each(|(name, at)| _ = self.functions.entry(name).or_insert(at));
     }
@@ -95,7 +104,8 @@ pub struct Body {
 pub struct Survey {
     pub(crate) uses: HashMap<Key, Uses>,
     pub(crate) bodies: HashMap<Key, Result<Body, &'static str>>,
-    /// The functions that have a body.
+    pub(crate) flows: Flows,
+    /// The functions and variables that have a definition.
     pub(crate) defined: HashSet<Text>,
     /// Each file that was read, with the conditional groups that were.
     pub(crate) groups: BTreeMap<PathBuf, (Arc<Header>, HashSet<u32>)>,
@@ -118,6 +128,7 @@ impl Survey {
             }
         }
         self.defined.extend(more.defined);
+        self.flows.add(more.flows);
         for (path, (header, taken)) in more.groups {
             self.groups.entry(path).or_insert_with(|| (header, HashSet::default())).1.extend(taken);
         }
@@ -129,10 +140,11 @@ impl Survey {
 
     /// Counts a file of the project that no unit has read.
     pub fn add_unread(&mut self, path: PathBuf, bytes: Vec<u8>) {
-        self.groups.insert(
-            path.clone(),
-            (Arc::new(Header::new(path, bytes)), [unread::WHOLE_FILE].into_iter().collect()),
-        );
+        self.count_as_unread(&Arc::new(Header::new(path, bytes)));
+    }
+
+    pub(crate) fn count_as_unread(&mut self, file: &Arc<Header>) {
+        self.groups.insert(file.path.clone(), (file.clone(), [unread::WHOLE_FILE].into_iter().collect()));
     }
 
     fn uses_of(&self, record: &Record) -> Uses {
@@ -146,10 +158,16 @@ impl Survey {
     }
 
     /// What forbids any move in a record, and so in all that it holds.
-    fn objection(&self, record: &Record, uses: &Uses, unread: &unread::Mentions) -> Option<Objection> {
+    fn objection(
+        &self,
+        record: &Record,
+        uses: &Uses,
+        unread: &unread::Mentions,
+        exposures: &HashMap<Slot, Objection>,
+    ) -> Option<Objection> {
         let outside = uses.functions.iter().find(|(name, _)| !self.defined.contains(*name));
         let outside = outside.map(|(name, at)| Objection {
-            why: format!("'{name}', which is defined outside the project, takes or gives it"),
+            why: format!("'{name}', which is defined outside the project, has it"),
             location: Some(at.clone()),
         });
         let foreign = uses.arrives.clone().filter(|_| !uses.is_made && !uses.is_sent);
@@ -158,15 +176,29 @@ impl Survey {
             ..arrival
         });
         let read = uses.measured.clone().filter(|_| uses.is_sent);
-        uses.forbidden.clone().or(outside).or(read).or(foreign).or_else(|| unread.of(record))
+        let exposed = uses.slots.iter().find_map(|slot| exposures.get(slot)).map(|cause| Objection {
+            why: format!("its bytes may be read through a 'void *' or a number, since {}", cause.why),
+            ..cause.clone()
+        });
+        uses.forbidden
+            .clone()
+            .or(outside)
+            .or(exposed)
+            .or(read)
+            .or(foreign)
+            .or_else(|| unread.of(record, &uses.typedefs))
     }
 
     /// For each record in the pool of `layouts`, which must have all those of the units.
     pub fn leaves(&self, layouts: &Layouts) -> Vec<Result<Leave, Objection>> {
         let (unread, pool) = (unread::Mentions::of_files(self.groups.values()), &layouts.pool);
+        let exposures = self.flows.exposures(&self.defined);
         let uses: Vec<_> = pool.iter().map(|record| self.uses_of(record)).collect();
-        let mut objections: Vec<_> =
-            pool.iter().zip(&uses).map(|(record, uses)| self.objection(record, uses, &unread)).collect();
+        let mut objections: Vec<_> = pool
+            .iter()
+            .zip(&uses)
+            .map(|(record, uses)| self.objection(record, uses, &unread, &exposures))
+            .collect();
         // A typedef that realigns a record, and each other layout of it, is the same text.
         let mut by_line: HashMap<_, Vec<usize>> = HashMap::default();
         pool.iter().enumerate().for_each(|(index, record)| {

@@ -3,6 +3,7 @@
 use super::super::types::{RecordId, Shape, Type};
 use super::super::value::{Known, Mark, Object, Value};
 use super::super::{Parsed, Parser};
+use crate::rewrite::Slot;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position};
 
@@ -23,15 +24,23 @@ pub(super) fn allocates(name: &str) -> bool {
     name.contains("alloc") || name.contains("free")
 }
 
+pub(super) fn relays(name: &str) -> bool {
+    habit(name) == Habit::Relays
+}
+
 fn habit(name: &str) -> Habit {
     let name = name.trim_start_matches("__builtin_").trim_start_matches('_').trim_end_matches("_chk");
     match name {
         "memset" | "bzero" | "explicit_bzero" | "posix_memalign" | "prefetch" | "object_size"
         | "va_start" => Habit::Blind,
         "printf" | "fprintf" | "sprintf" | "snprintf" => Habit::Blind,
-        "qsort" | "qsort_r" | "bsearch" | "pthread_create" | "pthread_setspecific" | "thrd_create" => {
-            Habit::Relays
-        }
+        "qsort"
+        | "qsort_r"
+        | "bsearch"
+        | "pthread_create"
+        | "pthread_setspecific"
+        | "pthread_getspecific"
+        | "thrd_create" => Habit::Relays,
         "memcpy" | "memmove" => Habit::Copies,
         _ if allocates(name) => Habit::Blind,
         _ => Habit::Unknown,
@@ -72,10 +81,38 @@ impl Parser<'_> {
             if is_untyped {
                 self.note_span(argument, &arguments, at);
             }
+            let slot = match name {
+                Some(name) if habit == Habit::Relays => self.relay_slot(name, &arguments),
+                _ if index >= parameters.len() && !parameters.is_empty() => Slot::MEMORY,
+                _ => self.parameter_slot(name, arguments.len(), index),
+            };
+            let is_followed = matches!(habit, Habit::Unknown | Habit::Relays) || !is_untyped;
             match (self.true_target(argument).map(|target| target.shape), is_untyped) {
-                (Some(Shape::Record(id)), true) => self.note_bytes(id, habit, name, &arguments, at),
-                _ if habit == Habit::Unknown || !is_untyped => self.note_flow(argument, to, at),
+                (Some(Shape::Record(id)), true) => {
+                    self.note_bytes(id, habit, name, &arguments, at);
+                    if is_followed {
+                        self.note_stored(argument, slot, at);
+                    }
+                }
+                _ if habit == Habit::Relays && self.named_function(argument).is_some() => {
+                    self.link_function(argument, |_, _| slot, slot)
+                }
+                _ if is_followed => self.note_flow(argument, to, slot, at),
+                _ if habit == Habit::Copies && self.is_untyped(argument) => {
+                    self.expose(self.slot_of(argument), "it is copied", at)
+                }
                 _ => {}
+            }
+            if is_untyped && habit == Habit::Unknown && self.target_of(argument.ty).is_some() {
+                let is_length = |next: &Type| next.shape == Shape::Scalar(self.target.abi.size_t);
+                match name {
+                    Some(name) => self.hand_over(slot, name, at),
+                    // The callee may be the user's, and a length is for reading bytes.
+                    None if parameters.get(index + 1).is_some_and(is_length) => {
+                        self.expose(slot, "it goes to a function pointer with a length", at)
+                    }
+                    None => {}
+                }
             }
             let handed = self.record_behind(self.true_target(argument).unwrap_or(argument.ty));
             if let (Some((id, ..)), Some(name), true) = (handed, name, habit == Habit::Unknown || !is_untyped)
@@ -88,6 +125,9 @@ impl Parser<'_> {
         {
             self.note_handed_over(record, name, at);
         }
+        if let (Some(name), Habit::Unknown, true) = (name, habit, self.is_untyped_result(function)) {
+            self.hand_over(self.result_slot(name), name, at);
+        }
         // A size that goes to such a function reads no bytes.
         let sizes = self
             .survey
@@ -96,7 +136,7 @@ impl Parser<'_> {
             .map(|survey| survey.sizes.split_off(first_size));
         sizes.into_iter().flatten().for_each(|(id, _)| self.uses(id).is_made = true);
         self.note(|survey| survey.effects += 1);
-        Ok(name.map_or(Mark::None, Mark::Result))
+        Ok(name.map_or(Mark::Result(Symbol::EMPTY), Mark::Result))
     }
 
     /// A member's address that comes with a length may reach the members after it.

@@ -4,18 +4,20 @@ use super::super::initializer::Cursor;
 use super::super::types::{Length, Shape, Type};
 use super::super::value::{Known, Value};
 use super::super::{Parsed, Parser};
+use crate::rewrite::{Slot, has_positional_value};
 use crate::token::{Kind, Position};
 
 impl Parser<'_> {
     /// As [`Self::initializer`].
     pub(in super::super) fn survey_initializer(&mut self, ty: Type) -> Parsed<Type> {
-        let at = self.token.at;
+        let (at, before) = (self.token.at, self.previous.at);
+        let slot = self.survey.as_mut().and_then(|survey| survey.initialized.take()).unwrap_or(Slot::MEMORY);
         self.note_type(ty, at);
         let length = match self.token.kind {
             Kind::OpenBrace => self.nested(|this| this.survey_braces(ty))?,
             _ => {
                 let value = self.assignment()?;
-                self.note_value(value, ty, at);
+                self.note_value(value, ty, slot, at);
                 if let Shape::Array(id) = value.ty.shape {
                     self.types[id].length
                 } else {
@@ -23,6 +25,11 @@ impl Parser<'_> {
                 }
             }
         };
+        if let Some((id, _, 0)) = self.record_behind(ty)
+            && self.source.false_groups(before, self.token.at).any(has_positional_value)
+        {
+            self.forbid(id, "an initialiser of it has a part that this configuration does not build", at);
+        }
         Ok(match ty.shape {
             Shape::Array(id) if self.types[id].length == Length::Unspecified => {
                 self.array_of(self.types[id].element.qualified(ty.qualifiers), length, at)
@@ -31,9 +38,9 @@ impl Parser<'_> {
         })
     }
 
-    fn note_value(&mut self, value: Value, ty: Type, at: Position) {
+    fn note_value(&mut self, value: Value, ty: Type, slot: Slot, at: Position) {
         if !matches!(ty.shape, Shape::Array(_)) {
-            self.note_flow(value, ty, at);
+            self.note_flow(value, ty, slot, at);
         }
     }
 
@@ -66,7 +73,15 @@ impl Parser<'_> {
                 .as_ref()
                 .map_or_else(|&cause| Shape::Unknown(cause).into(), |cursor| self.current(cursor));
             match value {
-                Some(value) => self.note_value(value, part, at),
+                Some(value) => {
+                    let slot = match cursor.as_ref().ok().and_then(|cursor| cursor.inside.last()) {
+                        Some(&(Type { shape: Shape::Record(id), .. }, index)) => {
+                            self.member_slot(self.types[id].fields.start + index as usize)
+                        }
+                        _ => Slot::MEMORY,
+                    };
+                    self.note_value(value, part, slot, at);
+                }
                 None => drop(self.nested(|this| this.survey_braces(part))?),
             }
             with_effects += u32::from(self.survey.as_ref().map(|survey| survey.effects) != effects);

@@ -3,24 +3,35 @@
 //! It errs towards caution: whatever it cannot follow forbids a move.
 
 mod call;
+mod definition;
 mod initializer;
+mod pointer;
+mod untyped;
 
 use foldhash::HashMap;
-use padmap_model::{RecordKind, Text};
+use padmap_model::Text;
 
 use super::Parser;
 use super::types::{Qualifiers, RecordId, Shape, Type};
-use super::value::{Known, Mark, Value};
+use super::value::{Known, Value};
 use crate::preprocess::Origin;
 use crate::problems::Cause;
-use crate::rewrite::{Body, Key, Objection, Survey, Uses, Written};
+use crate::rewrite::{Flows, Key, Objection, Slot, Survey, Uses, reached_as_bytes};
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 
 #[derive(Default)]
 pub struct Surveyor {
     uses: HashMap<RecordId, Uses>,
+    flows: Flows,
     defined: Vec<Text>,
+    /// Whether the declaration that is being read has `extern`, and a `section`.
+    pub is_extern: bool,
+    pub has_section: bool,
+    /// That of the variable whose initialiser comes next.
+    pub initialized: Option<Slot>,
+    /// The variables of the function that is being read that lead to a record.
+    locals: HashMap<Symbol, RecordId>,
     /// The operands of `sizeof` that no call has accounted for.
     sizes: Vec<(RecordId, Position)>,
     /// How many calls, assignments and increments there have been.
@@ -103,6 +114,70 @@ impl Parser<'_> {
         }
     }
 
+    /// For a variable that has just been declared.
+    pub(super) fn note_variable(&mut self, name: Symbol) {
+        let Some(&super::Meaning::Object(ty, _)) = self.names.get(name).filter(|_| self.survey.is_some())
+        else {
+            return;
+        };
+        let (slot, at) = (self.variable_slot(name), self.previous.at);
+        let survey = self.survey.get_or_insert_default();
+        let (is_extern, has_section) =
+            (survey.is_extern && self.token.kind != Kind::Assign, survey.has_section);
+        survey.initialized = (self.token.kind == Kind::Assign).then_some(slot);
+        let Some((id, _, pointers)) = self.record_behind(ty) else { return };
+        self.note_type(ty, at);
+        if has_section && pointers == 0 {
+            self.forbid(
+                id,
+                "a variable of it has a section of its own, where something else may read it",
+                at,
+            );
+        }
+        match self.function {
+            _ if is_extern => self.note_handed_over(id, name, at),
+            Symbol::EMPTY => self.note_definition(name),
+            _ => self.note(|survey| _ = survey.locals.insert(name, id)),
+        }
+    }
+
+    pub(super) fn note_definition(&mut self, name: Symbol) {
+        let name = self.source.symbols.owned_text(name);
+        self.note(|survey| survey.defined.push(name));
+    }
+
+    pub(super) fn note_typedef(&mut self, name: Symbol, ty: Type) {
+        if let Some((id, ..)) =
+            self.record_behind(ty).filter(|&(.., pointers)| pointers == 0 && self.survey.is_some())
+        {
+            let name = self.source.symbols.owned_text(name);
+            self.uses(id).typedefs.insert(name);
+        }
+    }
+
+    /// For a function whose body started at `start` and has just ended: its false `#if` groups may use its variables.
+    pub(super) fn note_false_groups(&mut self, start: Position) {
+        let Some(locals) = self.survey.as_mut().map(|survey| std::mem::take(&mut survey.locals)) else {
+            return;
+        };
+        let words: Vec<_> =
+            self.source.false_groups(start, self.previous.at).flat_map(reached_as_bytes).collect();
+        for word in words {
+            let name = self.source.symbols.intern_copy(word);
+            let global = || match self.names.get(name)? {
+                super::Meaning::Object(ty, _) => Some(self.record_behind(*ty)?.0),
+                _ => None,
+            };
+            if let Some(id) = locals.get(&name).copied().or_else(global) {
+                self.forbid(
+                    id,
+                    "its bytes may be used in code that this configuration does not build",
+                    start,
+                );
+            }
+        }
+    }
+
     /// For a word in text that is stepped over, such as an operand of `asm`.
     pub(super) fn note_skipped_word(&mut self) {
         if let Some(&(super::Meaning::Object(ty, _) | super::Meaning::Typedef(ty))) =
@@ -119,26 +194,6 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn note_definition(&mut self, function: Symbol) {
-        let name = self.source.symbols.owned_text(function);
-        self.note(|survey| survey.defined.push(name));
-    }
-
-    pub(super) fn note_member(&mut self, name: Token) {
-        let holder = self.bodies.innermost();
-        self.note(|survey| {
-            let start = survey.declarator.take().unwrap_or(name);
-            holder
-                .into_iter()
-                .for_each(|holder| survey.members.entry(holder).or_default().push((start, name)));
-        });
-    }
-
-    pub(super) fn note_braces(&mut self, id: RecordId, open: Token) {
-        let close = self.token;
-        self.note(|survey| _ = survey.braces.insert(id, (open, close)));
-    }
-
     /// A member of a record at a constant address is being asked for its offset, or is hardware.
     pub(super) fn note_access(&mut self, record: Value, at: Position) {
         if let (Shape::Record(id), Known::Integer(_), true) =
@@ -146,227 +201,6 @@ impl Parser<'_> {
         {
             self.forbid(id, "the offset of a member is taken", at);
         }
-    }
-
-    /// For an operand of arithmetic or of a comparison by order.
-    pub(super) fn note_arithmetic(&mut self, operand: Value, other: Value, operator: Token) {
-        let steps = matches!(operator.kind, Kind::Plus | Kind::Minus) && other.known != Known::Integer(0);
-        let orders =
-            matches!(operator.kind, Kind::Less | Kind::Greater | Kind::LessEqual | Kind::GreaterEqual);
-        match operand.mark {
-            Mark::AddressOf(id, _) if steps || orders => {
-                self.forbid(id, "there is arithmetic on a member's address", operator.at)
-            }
-            Mark::Erased(pointer) if steps => {
-                let bytes = self.types.pointer_to(padmap_abi::Scalar::Char.into());
-                self.note_flow(
-                    Value::new(Shape::Pointer { to: pointer, size: 0 }, operand.known),
-                    bytes,
-                    operator.at,
-                );
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn note_return(&mut self, value: Value, at: Position) {
-        if let Some(result) = self.survey.as_ref().and_then(|survey| survey.result) {
-            self.note_flow(value, result, at);
-        }
-    }
-
-    /// Returns the mark of the result. A cast to `void *` is judged by where its result goes.
-    pub(super) fn note_cast(&mut self, value: Value, to: Type, at: Position) -> Mark {
-        self.note_type(to, at);
-        let is_erasing = self.target_of(to).is_some_and(|target| target.shape == Shape::Void);
-        match (value.mark, self.decayed(value.ty).shape) {
-            _ if to.shape == Shape::Void => Mark::None,
-            (Mark::AddressOf(..) | Mark::Erased(_) | Mark::Result(_), _) if is_erasing => value.mark,
-            (_, Shape::Pointer { to, .. }) if is_erasing && self.types[to].shape != Shape::Void => {
-                Mark::Erased(to)
-            }
-            _ => {
-                self.note_flow(value, to, at);
-                Mark::None
-            }
-        }
-    }
-
-    /// What `value` pointed to before any cast to `void *`.
-    fn true_target(&self, value: Value) -> Option<Type> {
-        match value.mark {
-            Mark::Erased(pointee) => Some(self.types.innermost_element(self.types[pointee])),
-            Mark::AddressOf(_, field) => {
-                Some(self.types.innermost_element(self.types.fields[field as usize].ty))
-            }
-            _ => self.target_of(value.ty),
-        }
-    }
-
-    /// `value` becomes a `to`, by assignment, cast, initialiser or argument.
-    pub(super) fn note_flow(&mut self, value: Value, to: Type, at: Position) {
-        if self.survey.is_none() || to.shape == Shape::Scalar(padmap_abi::Scalar::Bool) {
-            return;
-        }
-        let (from, to_target) = (self.true_target(value), self.target_of(to));
-        let shape = |ty: Option<Type>| ty.map(|ty| ty.shape);
-        if let Mark::AddressOf(id, field) = value.mark {
-            self.note_member_escape(id, field as usize, to_target, at);
-        }
-        match (shape(from), shape(to_target)) {
-            (from, to) if from == to => {}
-            (Some(Shape::Record(id)), None | Some(Shape::Void | Shape::Unknown(_))) => {
-                let objection = self.objection("a pointer to it loses its type", at);
-                self.uses(id).erased.get_or_insert(objection);
-                self.uses(id).is_sent = true;
-            }
-            (None | Some(Shape::Void), Some(Shape::Record(id))) => self.note_arrival(id, value, at),
-            (Some(one), Some(other)) => {
-                let is_first = self.pin_way_to(one, other, at) || self.pin_way_to(other, one, at);
-                for (ty, other) in [(from, to_target), (to_target, from)].into_iter().filter(|_| !is_first) {
-                    if let (Some(Shape::Record(id)), Some(other)) = (shape(ty), other) {
-                        let why =
-                            format!("a pointer to it is cast to or from one to '{}'", self.spell(other));
-                        self.forbid(id, why, at);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// `value`, which is no pointer to any type, becomes one to the record.
-    fn note_arrival(&mut self, id: RecordId, value: Value, at: Position) {
-        let objection = self.objection("it is reached through a 'void *'", at);
-        match (value.mark, value.known, value.ty.shape) {
-            (_, Known::Integer(0), _) => {}
-            (_, _, Shape::Scalar(_) | Shape::Enum(_)) | (_, Known::Integer(_), _) => {
-                self.forbid(id, "its address is made from a number", at);
-            }
-            (Mark::Result(function), ..) if call::allocates(&self.text(function)) => {
-                self.uses(id).is_made = true
-            }
-            (mark, ..) => {
-                if let Mark::Result(function) = mark {
-                    self.note_handed_over(id, function, at);
-                }
-                self.uses(id).erased.get_or_insert(objection.clone());
-                self.uses(id).arrives.get_or_insert(objection);
-            }
-        }
-    }
-
-    fn note_handed_over(&mut self, id: RecordId, function: Symbol, at: Position) {
-        let name = self.source.symbols.owned_text(function);
-        if !self.uses(id).functions.contains_key(&name) {
-            let location = self.source.sources.location(at);
-            self.uses(id).functions.insert(name, location);
-        }
-    }
-
-    /// Pins the first members that lead from `outer` to `inner`, if any do. Through `char *` all bytes are reached.
-    fn pin_way_to(&mut self, outer: Shape, inner: Shape, at: Position) -> bool {
-        let first = |shape: &Shape| {
-            let Shape::Record(id) = *shape else { return None };
-            Some(
-                self.types
-                    .innermost_element(self.types.fields[self.types[id].fields.clone().next()?].ty)
-                    .shape,
-            )
-        };
-        let way: Vec<_> = std::iter::successors(Some(outer), first).collect();
-        // A scalar pointer may be stepped on to the next member.
-        let Some(end) = way.iter().position(|&shape| shape == inner && matches!(inner, Shape::Record(_)))
-        else {
-            return false;
-        };
-        for shape in &way[..end] {
-            if let Shape::Record(id) = *shape {
-                self.pin(id, 0..1, "its first member is reached by a cast", at);
-            }
-        }
-        true
-    }
-
-    /// The address of the member `field` goes to a pointer to `to`.
-    fn note_member_escape(&mut self, id: RecordId, field: usize, to: Option<Type>, at: Position) {
-        let (own, fields) = (self.types.fields[field].ty, self.types[id].fields.clone());
-        match to.map(|to| to.shape) {
-            Some(Shape::Void) => {}
-            Some(Shape::Record(outer)) if outer == id && field == fields.start => {}
-            Some(shape)
-                if self.compatible_unqualified(shape.into(), self.types.innermost_element(own), at)
-                    == Ok(true) => {}
-            _ => return self.forbid(id, "a member's address is cast", at),
-        }
-        // As with `glVertex3fv(&point.x)`, the members after it may be taken for an array.
-        let alike =
-            (field..fields.end).take_while(|&next| self.types.fields[next].ty.shape == own.shape).count();
-        if alike > 1 && matches!(own.shape, Shape::Scalar(_)) && fields.contains(&field) {
-            let first = field - fields.start;
-            self.pin(id, first..first + alike, "a member's address may be used to reach the next", at);
-        }
-    }
-
-    /// What the record's own definition says against a move.
-    fn note_definition_of(&mut self, id: RecordId) {
-        let (record, at) = (&self.types[id], self.types[id].at);
-        let (fields, kind) = (record.fields.clone(), record.kind);
-        let is_packed = record.spec.packed
-            || record.spec.pack.is_some()
-            || fields.clone().any(|index| self.types.members[index].packed);
-        if is_packed {
-            self.forbid(id, "it is packed, so its bytes are meant for something outside the program", at);
-        }
-        for index in fields.clone() {
-            let (field, member) = (self.types.fields[index], self.types.members[index]);
-            let (element, name) =
-                (self.types.innermost_element(field.ty), self.text(field.name).to_lowercase());
-            let name = name.trim_matches(|c: char| c == '_' || c.is_ascii_digit());
-            self.note_type(field.ty, at);
-            if element.qualifiers.has(Qualifiers::VOLATILE) {
-                self.forbid(id, "it has a volatile member", at);
-            } else if member.width.is_some() && !member.named
-                || ["pad", "padding", "reserved", "rsvd"].contains(&name)
-            {
-                self.forbid(
-                    id,
-                    "it has reserved bytes or bits, so something outside the program fixes its layout",
-                    at,
-                );
-            } else if member.bit_size() == 0 && index + 1 != fields.end {
-                self.forbid(id, "it has a member of no size, which marks a place", at);
-            }
-            if let (RecordKind::Union, Shape::Record(held), 2..) = (kind, element.shape, fields.len()) {
-                self.forbid(held, "it is in a union, through whose other members its bytes can be read", at);
-            }
-        }
-    }
-
-    fn body_of(&self, id: RecordId, survey: &Surveyor) -> Result<Body, &'static str> {
-        const FROM_MACRO: &str = "some of it comes from a macro";
-        let (open, close) = *survey.braces.get(&id).ok_or(FROM_MACRO)?;
-        let sources = &self.source.sources;
-        let (header, start) = sources.place(open.at);
-        let offset = |token: Token| {
-            let (own, offset) = sources.place(token.at);
-            std::ptr::eq(own, header).then_some(offset).ok_or(FROM_MACRO)
-        };
-        let end = offset(close)?;
-        if header.text[start] != b'{' || header.text[end] != b'}' {
-            return Err(FROM_MACRO);
-        }
-        if header.directives.iter().any(|directive| (start..end).contains(&(directive.hash as usize))) {
-            return Err("it has a directive, such as #if, among its members");
-        }
-        let written = |&(first, name): &(Token, Token)| {
-            let is_named = name.symbol != Symbol::EMPTY;
-            let is_written =
-                !is_named || sources.written_word(name.at) == self.source.symbols.bytes(name.symbol);
-            is_written.then_some(Written { start: offset(first)?, name: offset(name)? }).ok_or(FROM_MACRO)
-        };
-        let members = survey.members.get(&id).into_iter().flatten().map(written).collect::<Result<_, _>>()?;
-        Ok(Body { path: header.path.clone(), inside: start + 1..end, members })
     }
 
     pub fn finish_survey(&mut self) -> Survey {
@@ -399,6 +233,7 @@ impl Parser<'_> {
         let doubt = doubt.map(|problem| {
             (format!("a unit that has it cannot be read whole: {}", problem.message), problem.at)
         });
+        let is_whole = doubt.is_none();
         for &id in &own {
             self.note_definition_of(id);
             match &doubt {
@@ -423,8 +258,13 @@ impl Parser<'_> {
             false => Key { location: None, name: Some(self.source.symbols.owned_text(self.types[id].tag)) },
         };
         let mut survey = Survey { groups: self.source.groups_read(), ..Survey::default() };
+        // What it lacks may be the very header that has a record.
+        if !is_whole {
+            survey.count_as_unread(&self.source.user_files[0]);
+        }
         survey.bodies.extend(own.iter().map(|&id| (key(id), self.body_of(id, &surveyor))));
         survey.defined.extend(surveyor.defined);
+        survey.flows = surveyor.flows;
         let mut uses: Vec<_> = surveyor.uses.into_iter().collect();
         uses.sort_by_key(|(id, _)| id.0);
         for (id, uses) in uses {

@@ -1,0 +1,148 @@
+//! Compilation databases, folders and saved JSON as inputs.
+
+use serde_json::json;
+
+use crate::{LINUX, Run, folder, run_line};
+
+const SOURCE: &str = "#include \"s.h\"\n";
+const HEADER: &str = "struct s { char a; long b; char name[LENGTH]; };\n";
+
+fn with_entry(entry: serde_json::Value) -> Run {
+    let mut whole = json!({ "directory": ".", "file": "../src/a b.c" });
+    whole.as_object_mut().unwrap().extend(entry.as_object().unwrap().clone());
+    let database = json!([whole]).to_string();
+    let files = [
+        ("src/a b.c", SOURCE),
+        ("inc/s.h", HEADER),
+        ("build/flags.rsp", "-I../inc\r\n\"-DLENGTH=(1 + 2)\""),
+        ("build/compile_commands.json", &database),
+    ];
+    run_line(&folder(&files), ". --format json").succeeds()
+}
+
+#[test]
+fn an_entry_gives_the_flags_and_the_target() {
+    let cases = [
+        (
+            json!({ "command": "/opt/bin/arm-none-eabi-gcc -I ../inc '-DLENGTH=(1 + 2)' -c '../src/a b.c' -o a.o" }),
+            "arm-none-eabi:gcc",
+            "12/4: 0 4 8",
+        ),
+        (
+            json!({ "arguments": ["ccache", "avr-gcc", "@flags.rsp", "-c", "../src/a b.c"] }),
+            "avr-none:gcc",
+            "8/1: 0 1 5",
+        ),
+        (
+            json!({ "command": "env A=b clang --target=i686-linux-gnu @flags.rsp -MD -MF a.d -c ../src/a\\ b.c" }),
+            "i686-unknown-linux-gnu:clang",
+            "12/4: 0 4 8",
+        ),
+        (
+            json!({ "command": "x86_64-linux-gnu-gcc-12 -m32 -fpack-struct=2 @flags.rsp \"../src/a b.c\"" }),
+            "i686-unknown-linux-gnu:gcc",
+            "10/2: 0 2 6",
+        ),
+        (
+            json!({ "command": r#""C:\VS 22\bin\Hostx64\x86\cl.exe" /nologo /I../inc /D LENGTH=3 /Zp1 /Foa.obj /c "../src/a b.c""# }),
+            "i686-pc-windows-msvc:msvc",
+            "8/1: 0 1 5",
+        ),
+    ];
+    for (entry, target, layout) in cases {
+        let run = with_entry(entry);
+        assert_eq!((run.json()["target"].as_str().unwrap(), &*run.layout("s")), (target, layout));
+    }
+}
+
+fn database(units: &[(&str, &str)]) -> String {
+    let entry = |(file, flags): &(&str, &str)| json!({ "directory": ".", "file": file, "command": format!("x86_64-linux-gnu-gcc {flags} -c {file}") });
+    json!(units.iter().map(entry).collect::<Vec<_>>()).to_string()
+}
+
+#[test]
+fn a_record_is_listed_once_unless_units_differ() {
+    let project = |second| {
+        let database = database(&[("a.c", "-DLENGTH=8"), ("b.c", second)]);
+        folder(&[
+            ("a.c", SOURCE),
+            ("b.c", "#include \"./s.h\"\n"),
+            ("s.h", HEADER),
+            ("compile_commands.json", &database),
+        ])
+    };
+    assert_eq!(run_line(&project("-DLENGTH=8"), ". --format json").succeeds().names("records"), ["s"]);
+    let differing = project("-DLENGTH=16");
+    assert_eq!(
+        run_line(&differing, "compile_commands.json --format json").succeeds().names("records"),
+        ["s", "s"]
+    );
+    assert_eq!(run_line(&differing, "check . --format json").names("findings"), ["unit-difference"]);
+}
+
+#[test]
+fn a_bad_unit_is_reported_and_the_rest_go_on() {
+    let database = database(&[("gone.c", ""), ("bad.c", ""), ("start.S", ""), ("a.c", "-DLENGTH=1")]);
+    let project = folder(&[
+        ("a.c", SOURCE),
+        ("bad.c", "#include <missing.h>\n"),
+        ("s.h", HEADER),
+        ("compile_commands.json", &database),
+    ]);
+    assert_eq!(
+        run_line(&project, ". --format json").fails_with("gone.c").fails_with("missing.h").names("records"),
+        ["s"]
+    );
+    run_line(&folder(&[("compile_commands.json", "[{\"file\": 1}]")]), ".")
+        .fails_with("not a compilation database");
+}
+
+#[test]
+fn a_folder_is_read_as_its_sources_include_it() {
+    let files = [
+        (".gitignore", "out/\n"),
+        ("out/made.c", "struct made { int n; };"),
+        ("include/s.h", HEADER),
+        ("include/lone.h", "struct lone { int n; };"),
+        ("src/a.c", "#define LENGTH 2\n#include <s.h>\nstruct own { int n; };"),
+    ];
+    assert_eq!(
+        run_line(&folder(&files), &format!(". --format json -t {LINUX}")).succeeds().names("records"),
+        ["s", "own", "lone"]
+    );
+}
+
+#[test]
+fn saved_json_merges_and_reads_back_whole() {
+    let shared = "typedef struct s { char a; unsigned b : 3; union { int i; struct { char x, y; }; }; struct { short n; } in[2]; _Atomic int n; } s_t;\n";
+    let project = folder(&[
+        ("s.h", shared),
+        ("a.c", "#include \"s.h\"\nstruct a { s_t s; };"),
+        ("b.c", "#include \"s.h\"\nunion b { long n; };"),
+    ]);
+    for name in ["a", "b"] {
+        let saved = run_line(&project, &format!("{name}.c --format json -t {LINUX}")).succeeds().stdout;
+        std::fs::write(project.path().join(format!("{name}.json")), &saved).unwrap();
+        assert_eq!(run_line(&project, &format!("{name}.json --format json")).succeeds().stdout, saved);
+    }
+    for format in ["json", "text --expand"] {
+        let whole = run_line(&project, &format!("a.c b.c -t {LINUX} --format {format}")).succeeds().stdout;
+        assert_eq!(run_line(&project, &format!("a.json b.json --format {format}")).succeeds().stdout, whole);
+    }
+    run_line(&project, "a.json -t avr-none").fails_with("saved for");
+    run_line(&folder(&[("new.json", "{\"schema\": 2, \"target\": \"\", \"records\": []}")]), "new.json")
+        .fails_with("schema");
+}
+
+#[test]
+fn padmap_toml_gives_targets_and_flags() {
+    let config = "\u{feff}targets = [\"avr-none\"]\r\nflags = [\"-Iheaders\", \"-DLENGTH=1\"]\r\n";
+    let project = folder(&[("padmap.toml", config), ("headers/s.h", HEADER), ("src/a.c", SOURCE)]);
+    assert_eq!(run_line(&project, "src/a.c --format json").succeeds().layout("s"), "6/1: 0 1 5");
+    assert_eq!(
+        run_line(&project, &format!("src/a.c --format json -t {LINUX}")).succeeds().layout("s"),
+        "24/8: 0 8 16"
+    );
+    run_line(&folder(&[("padmap.toml", "\ntarget = 1"), ("a.c", "")]), "a.c")
+        .fails_with("line 2: unknown field `target`");
+}
