@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use padmap_model::{Encoding, Field, Layouts, Location, Member, Record, Role, Text, unqualified};
+use padmap_model::{Encoding, Field, Layouts, Location, Member, Record, Role, Text, position, unqualified};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -150,11 +150,6 @@ fn change(member: Option<&Member>, what: What, detail: String) -> Change {
         cause: None,
         counts: what != What::CannotTell,
     }
-}
-
-/// `5`, or `5:3` for bit 3 of byte 5.
-fn position(bit: u64) -> String {
-    if bit.is_multiple_of(8) { (bit / 8).to_string() } else { format!("{}:{}", bit / 8, bit % 8) }
 }
 
 fn amount(field: &Field) -> String {

@@ -50,3 +50,8 @@ pub fn unqualified(name: &str) -> &str {
     }
     &name[start..]
 }
+
+/// `5`, or `5:3` for bit 3 of byte 5.
+pub fn position(bit: u64) -> String {
+    if bit.is_multiple_of(8) { (bit / 8).to_string() } else { format!("{}:{}", bit / 8, bit % 8) }
+}

@@ -19,10 +19,7 @@ macro_rules! say {
 }
 pub(crate) use say;
 
-/// `5`, or `5:3` for bit 3 of byte 5.
-pub(crate) fn position(bit: u64) -> String {
-    if bit.is_multiple_of(8) { (bit / 8).to_string() } else { format!("{}:{}", bit / 8, bit % 8) }
-}
+pub(crate) use padmap_model::position;
 
 /// A number, or `?` where the input does not settle it.
 pub(crate) fn shown(number: Option<impl ToString>) -> String {

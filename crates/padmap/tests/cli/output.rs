@@ -96,3 +96,35 @@ fn a_type_that_matches_nothing_offers_near_names() {
         show_with(LINUX, MIXED, &["--type", "shap", "--type", "point_t"]).fails_with("did you mean shape?");
     assert_eq!(run.names("records"), ["点"]);
 }
+
+/// Every key that is printed is in the schema, with a value that it allows, and none that it requires is missing.
+fn holds(schema: &serde_json::Value, rule: &serde_json::Value, value: &serde_json::Value) {
+    let rule = rule["$ref"].as_str().map_or(rule, |path| schema.pointer(&path[1..]).unwrap());
+    assert!(
+        rule["enum"].as_array().is_none_or(|allowed| allowed.contains(value)),
+        "{value} is not in {rule}"
+    );
+    rule["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(|key| assert!(value.get(key.as_str().unwrap()).is_some(), "no {key}"));
+    value.as_array().into_iter().flatten().for_each(|item| holds(schema, &rule["items"], item));
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        holds(
+            schema,
+            rule["properties"].get(key).unwrap_or_else(|| panic!("{key} is not in the schema")),
+            inner,
+        );
+    }
+}
+
+#[test]
+fn json_follows_its_schema() {
+    let schema = serde_json::from_str(include_str!("../../../../docs/schema.json")).unwrap();
+    let source = format!(
+        "{MIXED} struct more {{ _Alignas(8) _Atomic int a; struct {{ _Bool b; }} in[2]; }}; void f(void) {{ struct l {{ bad_t b; }}; }}"
+    );
+    holds(&schema, &schema, &show(LINUX, source).json());
+    holds(&schema, &schema, &run(&["../../examples/firmware.elf", "--format", "json"], "").json());
+}

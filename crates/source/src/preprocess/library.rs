@@ -42,6 +42,7 @@ type Slots = HashMap<OsString, Arc<OnceLock<Outcome<Arc<Header>>>>>;
 pub struct Shelf {
     files: Mutex<Slots>,
     directories: Mutex<HashMap<OsString, bool>>,
+    canonical_folders: Mutex<HashMap<OsString, PathBuf>>,
     /// Where each file is to have one name however it is reached, the folder that names start from.
     base: Option<PathBuf>,
 }
@@ -60,7 +61,9 @@ impl Shelf {
         let (Some(base), Some(folder), Some(name)) = (&self.base, path.parent(), path.file_name()) else {
             return path.to_owned();
         };
-        let whole = files.canonical(&Path::new(".").join(folder)).join(name);
+        let whole = (lock(&self.canonical_folders).entry(folder.into()))
+            .or_insert_with(|| files.canonical(&Path::new(".").join(folder)))
+            .join(name);
         whole
             .strip_prefix(base)
             .ok()
@@ -212,7 +215,9 @@ impl<'a> Library<'a> {
         directory: Option<usize>,
         read: impl FnOnce(&Path) -> std::io::Result<Header>,
     ) -> Outcome<Found> {
-        let slot = Arc::clone(lock(slots).entry(path.clone().into_os_string()).or_default());
+        let known = lock(slots).get(path.as_os_str()).cloned();
+        let slot = known
+            .unwrap_or_else(|| Arc::clone(lock(slots).entry(path.clone().into_os_string()).or_default()));
         let outcome = slot.get_or_init(|| match read(&path) {
             Ok(header) => {
                 let header = Arc::new(header);
