@@ -73,10 +73,11 @@ pub fn reached_as_bytes(text: &[u8]) -> Vec<&[u8]> {
             && !matches!(text_at(index + 1), b"." | b"-" | b"[")
             && !matches!(text_at(index.wrapping_sub(1)), b"." | b">")
     };
-    (0..tokens.len())
-        .any(reaches)
-        .then(|| (0..tokens.len()).filter(is_whole).map(text_at).collect())
-        .unwrap_or_default()
+    if (0..tokens.len()).any(reaches) {
+        (0..tokens.len()).filter(is_whole).map(text_at).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 /// For each name, the file and the offset of its first mention, and what that lies in.
