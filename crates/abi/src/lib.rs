@@ -8,10 +8,11 @@ mod target;
 mod type_layout;
 
 pub use place::{
-    BitFieldRules, Class, Member, Placement, Recipe, RecordSpec, Scratch, State, TooLarge, Trial, place,
+    Access, Base, BitFieldRules, Class, ClassSpec, CppMember, Declared, Likeness, Member, Piece, Placement,
+    Recipe, RecordSpec, Scratch, SpecialMembers, State, TooLarge, Traits, Trial, place, place_class,
 };
 pub use scalar::Scalar;
 pub use target::{
     Abi, AbiFlagError, Compiler, Extras, Libc, Platform, Target, TargetError, Version, platforms,
 };
-pub use type_layout::{MAX_OBJECT_SIZE, TypeLayout};
+pub use type_layout::{Inheritance, MAX_OBJECT_SIZE, TypeLayout};

@@ -16,6 +16,37 @@ pub(crate) enum Mode {
     Other,
 }
 
+/// Microsoft rules: how a class inherits. The number is how many offsets a pointer to a function of it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inheritance {
+    Single = 0,
+    Multiple = 1,
+    Virtual = 2,
+    /// It is not defined yet.
+    Unspecified = 3,
+}
+
+impl Inheritance {
+    pub fn of(class: &crate::ClassSpec) -> Self {
+        let all = class.bases.iter().map(|base| (&base.class, base.is_virtual));
+        if all.clone().any(|(base, is_virtual)| is_virtual || !base.virtual_bases.is_empty()) {
+            return Self::Virtual;
+        }
+        // A base that does not start its class needs an offset, as one among several does.
+        let (mut count, mut first) = (class.bases.len(), class.bases.first().map(|base| &base.class));
+        let mut is_polymorphic =
+            class.declares_virtual || first.is_some_and(|base| base.traits.is_polymorphic);
+        while let Some(base) = first {
+            if count > 1 || is_polymorphic && !base.traits.is_polymorphic {
+                return Self::Multiple;
+            }
+            (count, first, is_polymorphic) =
+                (base.bases.len(), base.bases.first().map(|base| &base.class), base.traits.is_polymorphic);
+        }
+        Self::Single
+    }
+}
+
 /// What the placement rules need to know of a type. Sizes and alignments are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeLayout {
@@ -158,6 +189,25 @@ impl Target {
     /// For `__ptr32`, `__ptr64` and address spaces with pointers of their own width.
     pub fn pointer_of_size(&self, size: u32) -> TypeLayout {
         TypeLayout::new(size.into(), size.next_power_of_two().min(self.abi.scalar_align), Mode::Integer)
+    }
+
+    /// A pointer to a member. `inheritance` is its class's, which only Microsoft's rules look at.
+    pub fn member_pointer(&self, is_function: bool, inheritance: Inheritance) -> TypeLayout {
+        let pointer = self.pointer();
+        if !self.abi.microsoft {
+            return if is_function {
+                TypeLayout::new(2 * pointer.size, pointer.align, Mode::Block)
+            } else {
+                self.scalar(self.ptrdiff_t())
+            };
+        }
+        let offsets = if is_function { inheritance as u64 } else { (inheritance as u64).max(1) };
+        let size = 4 * offsets + if is_function { pointer.size } else { 0 };
+        match (pointer.size, is_function) {
+            (4, _) => TypeLayout::new(size, if size > 4 { 8 } else { 4 }, Mode::Block),
+            (_, true) => TypeLayout::new(size.next_multiple_of(8), 8, Mode::Block),
+            (_, false) => TypeLayout::new(size, 4, Mode::Block),
+        }
     }
 
     pub fn va_list(&self) -> TypeLayout {

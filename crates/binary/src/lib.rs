@@ -22,6 +22,7 @@ use object::Object;
 use padmap_abi::Target;
 use padmap_model::{Bytes, Diagnostic, Files, Image, Layouts, Progress, SectionGlobals};
 
+pub use crate::catalog::extent::size_as_base;
 use crate::catalog::{Catalog, Finished, Selector, Wish};
 use crate::companion::{Finder, Found};
 use crate::container::Contents;

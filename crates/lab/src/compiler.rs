@@ -75,7 +75,7 @@ impl RealCompiler {
                 .collect::<Vec<_>>()
                 .join("\n")));
         }
-        Ok(Ok(std::fs::read(&output).unwrap_or_default()))
+        Ok(Ok(std::fs::read(&output).unwrap_or(done.stdout)))
     }
 
     pub fn run(&self, flags: &[String], source: &[u8]) -> Result<Vec<u8>> {
@@ -83,6 +83,11 @@ impl RealCompiler {
             Ok(output) => Ok(output),
             Err(complaint) => bail!("{} rejects the input:\n{complaint}", self.command.join(" ")),
         }
+    }
+
+    /// What it prints under flags that make no file.
+    pub fn printed(&self, flags: &[String], source: &[u8]) -> Result<String> {
+        Ok(String::from_utf8(self.run(flags, source)?)?)
     }
 
     /// Bytes in which the initialised data of `source` lie as they would in memory.

@@ -4,6 +4,7 @@
 pub mod bench;
 pub mod binaries;
 pub mod check;
+pub mod classes;
 pub mod compiler;
 pub mod header_sets;
 pub mod orders;

@@ -28,6 +28,9 @@ enum Command {
         seed: u64,
         #[arg(long, default_value_t = 500)]
         count: usize,
+        /// Make C++ classes
+        #[arg(long)]
+        classes: bool,
         /// Print the first target's source, and compare nothing
         #[arg(long)]
         print: bool,
@@ -64,7 +67,7 @@ fn main() -> Result<()> {
         Command::RecordMacros => predefined::files()?
             .into_iter()
             .try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
-        Command::Random { target, seed, count, print, flags } => {
+        Command::Random { target, seed, count, classes, print, flags } => {
             let compilers = if target.is_empty() {
                 RealCompiler::all()
             } else {
@@ -72,15 +75,38 @@ fn main() -> Result<()> {
             };
             ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
             if print {
-                return Ok(std::io::stdout()
-                    .write_all(random::records(compilers[0].target, &flags, seed, count).as_bytes())?);
+                let target = compilers[0].target;
+                let source = if classes {
+                    random::hierarchies(target, seed, count)
+                } else {
+                    random::records(target, &flags, seed, count)
+                };
+                return Ok(std::io::stdout().write_all(source.as_bytes())?);
             }
-            let results = compilers.par_iter().map(|compiler| random::check(compiler, &flags, seed, count));
+            let results = compilers.par_iter().map(|compiler| match classes {
+                true => padmap_lab::classes::against(
+                    compiler,
+                    &flags,
+                    &random::hierarchies(compiler.target, seed, count),
+                ),
+                false => random::check(compiler, &flags, seed, count),
+            });
             println!("{} records agree", check::all_pass(results.collect())?);
             Ok(())
         }
         Command::Check { file, target, mut flags } => {
             flags.push(format!("-iquote{}", std::path::absolute(&file)?.with_file_name("").display()));
+            if file.extension().is_some_and(|extension| extension == "cpp") {
+                println!(
+                    "{:?}",
+                    padmap_lab::classes::shares(
+                        &RealCompiler::named(&target)?,
+                        &flags,
+                        &std::fs::read_to_string(file)?
+                    )?
+                );
+                return Ok(());
+            }
             println!(
                 "{} records agree",
                 check::against(

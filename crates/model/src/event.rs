@@ -83,6 +83,52 @@ pub enum Step {
         bit_offset: u64,
         bit_size: u64,
     },
+    Note {
+        #[serde(flatten)]
+        note: Note,
+    },
+}
+
+impl Step {
+    pub fn moved_by(self, bits: u64) -> Self {
+        match self {
+            Self::Advance { from_bit, to_bit, gap } => {
+                Self::Advance { from_bit: from_bit + bits, to_bit: to_bit + bits, gap }
+            }
+            Self::Unit { unit_bit, unit_size, joined } => {
+                Self::Unit { unit_bit: unit_bit + bits, unit_size, joined }
+            }
+            Self::Place { bit_offset, bit_size } => Self::Place { bit_offset: bit_offset + bits, bit_size },
+            other => other,
+        }
+    }
+}
+
+/// A rule of C++ that bears on a base, a hidden pointer or a member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "note", rename_all = "kebab-case")]
+pub enum Note {
+    Vptr,
+    Vbptr,
+    Vtordisp,
+    /// It comes first, so that the class can share its pointer to virtual functions.
+    Primary,
+    /// It comes after the members.
+    Virtual,
+    /// A virtual base that lies inside another base, whose primary base it is.
+    Claimed,
+    Empty,
+    /// An empty object that cannot lie at the start, where another of its type does.
+    Displaced,
+    /// `[[no_unique_address]]`.
+    Overlaps,
+    /// It is no POD, so it takes only `taken` of its `size` bytes.
+    TailFree {
+        size: u64,
+        taken: u64,
+    },
+    /// It is a POD, so its tail padding stays its own.
+    TailKept,
 }
 
 /// What changed an alignment.
@@ -125,4 +171,12 @@ pub enum Gap {
     Tail { align: u32 },
     /// A record is never empty in C++, or under Microsoft's rules.
     NeverEmpty,
+    /// Two objects of one class may not share an address.
+    SameType,
+    /// Microsoft rules: one base ends with an empty object, and the next starts with one.
+    BetweenEmpty,
+    /// Microsoft rules: a hidden pointer moves what follows by a multiple of the class's alignment.
+    Injected { align: u32 },
+    /// Something that overlaps others reaches beyond them.
+    Overhang,
 }

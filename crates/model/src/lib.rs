@@ -10,7 +10,7 @@ mod record;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Excerpt, Location, Severity};
-pub use event::{Event, Explanation, Gap, Reason, Rule, Source, Step};
+pub use event::{Event, Explanation, Gap, Note, Reason, Rule, Source, Step};
 pub use files::{Bytes, Files, MAX_FILE_SIZE};
 pub use image::{
     Address, Global, Image, ImageFormat, Mapping, Part, Place, Section, SectionGlobals, VariableAt,

@@ -59,6 +59,7 @@ impl Merger {
         if std::mem::replace(&mut self.is_started, true) {
             self.layouts.shadowed.extend(other.shadowed);
             self.layouts.is_from_binary |= other.is_from_binary;
+            self.layouts.library = self.layouts.library.take().or(other.library);
             add_new(&mut self.layouts.unresolved, other.unresolved);
             add_new(&mut self.layouts.stray_packs, other.stray_packs);
         } else {

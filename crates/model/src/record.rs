@@ -45,6 +45,10 @@ pub struct Layouts {
     pub stray_packs: Vec<StrayPack>,
     /// Debug info lacks the records that are not used, and may spell a type otherwise.
     pub is_from_binary: bool,
+    /// The C++ library whose classes are assumed, if some record holds one.
+    pub library: Option<Text>,
+    /// The command of the real compiler that they come from, if padmap ran one.
+    pub built_by: Option<Text>,
 }
 
 /// A `#pragma pack` that is in force outside its own file.
@@ -302,6 +306,7 @@ pub struct Field {
     /// Whether `alignas` or an attribute asks for that.
     pub is_realigned: bool,
     pub is_atomic: bool,
+    pub is_reference: bool,
 }
 
 /// What a scalar's bits mean.
@@ -337,6 +342,7 @@ pub enum Role {
     VirtualBase,
     Vptr,
     Vbptr,
+    Vtordisp,
     /// One case of a Rust enum.
     Variant,
     /// The bits that tell a Rust enum's cases apart, which may be a niche inside one of them.

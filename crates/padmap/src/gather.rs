@@ -11,6 +11,7 @@ use padmap_source::rewrite::Survey;
 use padmap_source::{Language, Reader, Reading, Request, Selection, Shelf, Source, Toolchain};
 use rayon::prelude::*;
 
+use crate::compiled::Build;
 use crate::host::{self, Disk};
 use crate::input::{self, Loaded};
 use crate::project::Unit;
@@ -281,13 +282,53 @@ impl Gatherer<'_> {
                 .read()
                 .is_ok_and(|listed| listed.get(&digest).copied() >= number || !listed.contains_key(&digest))
         };
+        let instances = &self.patterns.instances();
         let request = Request {
             selection,
+            instances,
             explain: self.options.explain,
             with_rules: self.depth >= Depth::Rules,
             is_new: number.map(|_| &is_new as _),
         };
-        let name = source.path.clone();
+        let (name, built) = (
+            source.path.clone(),
+            self.options
+                .compiler
+                .as_ref()
+                .filter(|_| self.depth < Depth::Uses)
+                .map(|command| (command, source.clone())),
+        );
+        if let Some((command, source)) = built {
+            // Reading it settles its language, and which headers need no turn of their own.
+            let request = Request { selection: Selection::Own, instances: &[], is_new: None, ..request };
+            let reading = self.options.read(source.clone(), unit, |source, toolchain| {
+                let reading = padmap_source::read(
+                    source,
+                    Reader { toolchain, files: self.files, shelf: &self.shelf },
+                    request,
+                    false,
+                );
+                reading.with((toolchain.language().is_cpp(), toolchain.arguments().to_vec()))
+            })?;
+            let build = Build {
+                command,
+                source: &source,
+                flags: &reading.result.1,
+                folder: &unit.folder,
+                is_cpp: reading.result.0,
+            };
+            let (built, files) = (
+                build.layouts(&self.patterns, self.options)?,
+                reading.user_files().map(Path::to_owned).collect(),
+            );
+            return Ok(Done {
+                name,
+                layouts: Some(built.result),
+                diagnostics: built.diagnostics,
+                survey: Survey::default(),
+                files,
+            });
+        }
         let reading = self.options.read(source, unit, |source, toolchain| {
             let reader = Reader { toolchain, files: self.files, shelf: &self.shelf };
             padmap_source::read(source, reader, request, self.depth == Depth::Uses)

@@ -15,6 +15,7 @@
 
 mod binary;
 mod check;
+mod compiled;
 mod config;
 mod gather;
 mod host;
@@ -34,8 +35,8 @@ pub use padmap_analysis::{compare, diff, parts};
 pub use padmap_binary::Error as BinaryError;
 pub use padmap_model::{
     Address, Diagnostic, Encoding, Endian, Event, Explanation, Field, Gap, Global, Image, ImageFormat, Known,
-    Layouts, Location, Mapping, Member, Naming, Part, Place, Progress, Reason, Record, RecordId, RecordKind,
-    Role, Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt,
+    Layouts, Location, Mapping, Member, Naming, Note, Part, Place, Progress, Reason, Record, RecordId,
+    RecordKind, Role, Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt, unqualified,
 };
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
@@ -65,6 +66,8 @@ pub struct Options {
     pub all: bool,
     /// Give each record from source its [`Explanation`].
     pub explain: bool,
+    /// A compiler's command. It builds each source, and the layouts are read from its debug info.
+    pub compiler: Option<Vec<String>>,
     pub debug_info: DebugInfo,
     /// Advanced as binaries are read, for another thread to watch.
     pub progress: Arc<Progress>,

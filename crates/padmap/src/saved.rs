@@ -25,6 +25,8 @@ struct Document {
     cache_line: Option<u32>,
     #[serde(default)]
     from_binary: bool,
+    built_by: Option<Text>,
+    library: Option<Text>,
     records: Vec<SavedRecord>,
     #[serde(default)]
     unresolved: Vec<Unresolved>,
@@ -65,6 +67,7 @@ struct SavedField {
     align: Option<u32>,
     realigned: bool,
     atomic: bool,
+    reference: bool,
     fields: Option<Vec<SavedField>>,
 }
 
@@ -101,6 +104,8 @@ pub fn read(json: &str) -> Result<Layouts, String> {
         cache_line: document.cache_line.or(row.map(|row| row.platform.cache_line)).unwrap_or(0),
         target: printable(&document.target).into_owned(),
         is_from_binary: document.from_binary,
+        built_by: document.built_by.map(safe),
+        library: document.library.map(safe),
         unresolved: document.unresolved.into_iter().map(unresolved).collect(),
         pool: reader.pool,
         listed,
@@ -182,6 +187,7 @@ impl Reader {
                 align: saved.align.filter(|align| align.is_power_of_two()),
                 is_realigned: saved.realigned,
                 is_atomic: saved.atomic,
+is_reference: saved.reference,
             });
         }
         Some(RecordId(id as u32))

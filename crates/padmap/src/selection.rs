@@ -60,6 +60,11 @@ impl<'a> Patterns<'a> {
         self.patterns.is_empty()
     }
 
+    /// Those that may name a template's instance.
+    pub fn instances(&self) -> Vec<&'a str> {
+        self.patterns.iter().map(|pattern| pattern.text).filter(|text| text.contains('<')).collect()
+    }
+
     pub fn accepts(&self, name: &str, ignores_case: bool) -> bool {
         self.patterns.iter().any(|pattern| pattern.matches(name, ignores_case))
     }

@@ -143,8 +143,10 @@ fn of_record(layouts: &Layouts, record: &Record, name: &str) -> String {
                 text,
                 "/* {field} is a bit-field of width {size} at bit {offset}; no assertion can see it. */"
             ),
-            // A flexible array has no `sizeof`.
-            0 => writeln!(text, "PADMAP_ASSERT(offsetof({name}, {field}) == {});", offset / 8),
+            // A flexible array has no `sizeof`, and a reference's is that of what it refers to.
+            _ if size == 0 || member.field.is_reference => {
+                writeln!(text, "PADMAP_ASSERT(offsetof({name}, {field}) == {});", offset / 8)
+            }
             _ => writeln!(
                 text,
                 "PADMAP_ASSERT(offsetof({name}, {field}) == {} && sizeof((({name} *)0)->{field}) == {});",

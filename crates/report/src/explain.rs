@@ -1,7 +1,7 @@
 //! The events of the placement function, as sentences. They follow the rules as they are usually taught: a
 //! member has its own alignment, a pack caps it, and its offset is the next multiple of what is left.
 
-use padmap_model::{Explanation, Field, Gap, Layouts, Reason, Record, RecordKind, Rule, Source, Step};
+use padmap_model::{Explanation, Field, Gap, Layouts, Note, Reason, Record, RecordKind, Rule, Source, Step};
 
 use crate::paint::printable;
 use crate::words::{Lang, position, say, shown};
@@ -30,6 +30,62 @@ pub fn sections<'a>(layouts: &'a Layouts, record: &'a Record, lang: Lang) -> Vec
     (0..record.fields.len()).map(Some).chain([None]).map(section).collect()
 }
 
+fn class_rule(note: Note, lang: Lang) -> String {
+    match note {
+        Note::Vptr => say!(
+            lang,
+            "The class has virtual functions or bases, and no base whose pointer to their table it can share, so it starts with its own.",
+            "这个类有虚函数或虚基类，又没有可共用虚表指针的基类，所以以自己的虚表指针开头。"
+        ),
+        Note::Vbptr => say!(
+            lang,
+            "Under Microsoft's rules a class with virtual bases has a pointer to their offsets, after its other bases.",
+            "按微软的规则，有虚基类的类在其他基类之后放一个虚基类表指针。"
+        ),
+        Note::Vtordisp => say!(
+            lang,
+            "A class with a constructor or destructor overrides a function of the next virtual base, so that base is preceded by its displacement.",
+            "有构造或析构函数的类重写了下一个虚基类的函数，所以该基类之前要放一个位移量。"
+        ),
+        Note::Primary => say!(
+            lang,
+            "It is the primary base: it comes first, so that the class shares its pointer to virtual functions.",
+            "它是主基类：放在最前面，使这个类共用它的虚表指针。"
+        ),
+        Note::Virtual => say!(
+            lang,
+            "A virtual base comes after the members, once, however many bases have it.",
+            "虚基类放在所有成员之后，无论被继承几次都只有一份。"
+        ),
+        Note::Claimed => say!(
+            lang,
+            "It is another base's primary base, and lies at the start of that one.",
+            "它是另一个基类的主基类，位于那个基类的开头。"
+        ),
+        Note::Empty => say!(lang, "An empty base needs no bytes of its own.", "空基类不需要单独占用字节。"),
+        Note::Displaced => say!(
+            lang,
+            "An object of the same class is at offset 0 already, and two may not share an address.",
+            "偏移 0 处已有同一个类的对象，二者不能共用地址。"
+        ),
+        Note::Overlaps => say!(
+            lang,
+            "`no_unique_address` lets it share its address, and its padding, with others.",
+            "`no_unique_address` 允许它与其他成员共用地址和填充。"
+        ),
+        Note::TailFree { size, taken } => say!(
+            lang,
+            "Its class is no POD here, so it takes {taken} of its {size} bytes, and what follows may use its tail padding.",
+            "在这里它的类不是 POD，所以只占 {size} 字节中的 {taken} 字节，后面的成员可以使用它的末尾填充。"
+        ),
+        Note::TailKept => say!(
+            lang,
+            "Its class is a POD here, so nothing may use its tail padding.",
+            "在这里它的类是 POD，其末尾填充不能被使用。"
+        ),
+    }
+}
+
 struct Teller<'a> {
     layouts: &'a Layouts,
     record: &'a Record,
@@ -55,6 +111,9 @@ impl Teller<'_> {
             false => self.lang.pick("(anonymous)", "(匿名)"),
         });
         let (ty, size) = (&field.type_name, self.lang.amount(field.bit_size));
+        if field.is_base() {
+            return say!(self.lang, "base {ty}, {size}", "基类 {ty}，{size}");
+        }
         match (field.bitfield, field.bit_size) {
             (true, width) => say!(
                 self.lang,
@@ -85,6 +144,7 @@ impl Teller<'_> {
                     "Here such a bit-field gives its record no alignment.",
                     "在这里，这样的位域不影响所在记录的对齐值。"
                 )),
+                Step::Note { note } => Some(class_rule(note, self.lang)),
                 Step::Place { bit_offset, bit_size } => self.placed(bit_offset, bit_size),
             });
             if let Step::Own { align } = reason.event.step {
@@ -310,6 +370,27 @@ impl Teller<'_> {
                 lang,
                 "Its members end at {from}, which rounds up to {to}, a multiple of {align}, so that the next in an array is aligned: {padding} of tail padding.",
                 "成员在 {from} 处结束，向上取整到 {to}（{align} 的整数倍），使数组中的下一个元素也对齐，末尾填充 {padding}。"
+            ),
+            Gap::SameType => say!(
+                lang,
+                "An object of the same class is at {from} already, and two may not share an address, so it moves to {to}.",
+                "{from} 处已有同一个类的对象，二者不能共用地址，所以移到 {to}。"
+            ),
+            Gap::BetweenEmpty => say!(
+                lang,
+                "Under Microsoft's rules it may not touch the base before it, as both have an empty object there: {padding} of padding.",
+                "按微软的规则，它与前一个基类相接处都是空对象，不能紧挨，填充 {padding}。"
+            ),
+            Gap::Injected { .. } if from_bit == to_bit => return None,
+            Gap::Injected { align } => say!(
+                lang,
+                "Under Microsoft's rules what follows moves on by a multiple of the class's alignment, {align}: {padding} of padding.",
+                "按微软的规则，其后的内容按类的对齐值 {align} 的整数倍后移，填充 {padding}。"
+            ),
+            Gap::Overhang => say!(
+                lang,
+                "An object that overlaps others reaches from {from} to {to}.",
+                "与其他成员重叠的对象从 {from} 延伸到 {to}。"
             ),
             Gap::NeverEmpty => say!(
                 lang,

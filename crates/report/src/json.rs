@@ -20,6 +20,10 @@ struct Document<'a, R> {
     cache_line: u32,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     from_binary: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    built_by: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    library: &'a Option<Text>,
     records: R,
     unresolved: &'a [Unresolved],
 }
@@ -95,6 +99,8 @@ struct FieldJson<'a> {
     realigned: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     atomic: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    reference: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Fields<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -132,6 +138,7 @@ impl Serialize for Fields<'_> {
                 align: field.align,
                 realigned: field.is_realigned,
                 atomic: field.is_atomic,
+reference: field.is_reference,
                 fields: opened.map(|(record, expand)| Fields { record, base, expand, ..*self }),
                 events: opened.and_then(|(record, _)| events(record)),
             }
@@ -168,6 +175,8 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
             word_size: layouts.word_size,
             cache_line: layouts.cache_line,
             from_binary: layouts.is_from_binary,
+            built_by: &layouts.built_by,
+            library: &layouts.library,
             records: records.collect::<Vec<_>>(),
             unresolved: &layouts.unresolved,
         },

@@ -66,6 +66,12 @@ pub fn write_text(layouts: &Layouts, view: View, out: &mut dyn Write) -> io::Res
     let (count, target, padding) = (layouts.listed.len(), &layouts.target, lang.amount(padding_bits));
     let plural = if count == 1 { "" } else { "s" };
     canvas.put(&say!(lang, "{count} record{plural} on {target}", "{target} 上共 {count} 个记录"));
+    if let Some(library) = &layouts.library {
+        canvas.put(&say!(lang, ", assuming {library}", "（假定使用 {library}）"));
+    }
+    if let Some(command) = layouts.built_by.as_deref().map(printable) {
+        canvas.put(&say!(lang, ", as `{command}` builds them", "（由 `{command}` 编译）"));
+    }
     if count > 1 && padded > 0 {
         canvas.put(&say!(
             lang,

@@ -45,6 +45,15 @@ pub struct Reading<T> {
 }
 
 impl<T> Reading<T> {
+    pub fn with<U>(self, result: U) -> Reading<U> {
+        Reading {
+            result,
+            diagnostics: self.diagnostics,
+            looks_like_cpp: self.looks_like_cpp,
+            user_files: self.user_files,
+        }
+    }
+
     /// The files that it read, but for system headers.
     pub fn user_files(&self) -> impl ExactSizeIterator<Item = &std::path::Path> {
         self.user_files.iter().map(|header| &*header.path)
@@ -70,7 +79,11 @@ pub struct Contents {
 
 /// The selected records of `source`; with `surveys`, also what its functions and initialisers do with them.
 pub fn read(source: Source, reader: Reader, request: Request, surveys: bool) -> Reading<Contents> {
-    run(vec![source], reader, surveys, |parser| {
+    let instances = if reader.toolchain.language().is_cpp() { request.instances } else { &[] };
+    let names =
+        instances.iter().map(|name| Source { path: "<--type>".into(), bytes: name.as_bytes().into() });
+    run([source].into_iter().chain(names).collect(), reader, surveys, |parser| {
+        instances.iter().for_each(|name| parser.request_next_input(name));
         let (layouts, digests) = parser.export(request);
         Contents {
             layouts,

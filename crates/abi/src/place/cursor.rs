@@ -13,6 +13,7 @@ pub(super) struct Cursor<'a> {
     /// As it was after the last member.
     pub before_end: State,
     greatest_bit: u64,
+    overlapped_end: u64,
     is_union: bool,
     max_size: u64,
     member: Option<u32>,
@@ -57,6 +58,7 @@ impl<'a> Cursor<'a> {
             unit: None,
             before_end: State::default(),
             greatest_bit: 0,
+            overlapped_end: 0,
             is_union,
             max_size,
             member: None,
@@ -151,6 +153,50 @@ impl<'a> Cursor<'a> {
         self.report(Step::Place { bit_offset: self.bit, bit_size });
         self.placements.push(Placement { bit_offset: self.bit, align });
         self.bit += bit_size;
+    }
+
+    /// Places a member that takes no room.
+    pub fn place_at(&mut self, bit_offset: u64, bit_size: u64, align: u32) {
+        self.report(Step::Place { bit_offset, bit_size });
+        self.placements.push(Placement { bit_offset, align });
+    }
+
+    /// As [`Self::place`], for what is no member.
+    pub fn take(&mut self, bit_size: u64) {
+        self.report(Step::Place { bit_offset: self.bit, bit_size });
+        self.bit += bit_size;
+    }
+
+    pub fn last_placed(&self) -> u64 {
+        self.placements.last().map_or(0, |last| last.bit_offset)
+    }
+
+    /// The class goes on at least to `bit`, though other parts may lie before that.
+    pub fn must_reach(&mut self, bit: u64) {
+        self.overlapped_end = self.overlapped_end.max(bit);
+    }
+
+    /// Moves past all that overlaps, up to `bit` at least. What follows is about the class as a whole.
+    pub fn end_class(&mut self, bit: u64) {
+        self.member = None;
+        if self.overlapped_end.max(bit) > self.bit {
+            self.advance(self.overlapped_end.max(bit), Gap::Overhang);
+        }
+    }
+
+    /// Puts in a piece, with `steps` as its events, before the one at `index`. The pieces that `moves` marks, among
+    /// them all the `members`, move on by `bits`.
+    pub fn inject(&mut self, index: usize, steps: &[Step], bits: u64, moves: &[bool], members: usize) {
+        self.bit += bits;
+        self.placements.iter_mut().rev().take(members).for_each(|placement| placement.bit_offset += bits);
+        let Some(events) = &mut self.events else { return };
+        for event in events.iter_mut() {
+            if event.member.is_none_or(|piece| moves[piece as usize]) {
+                event.step = event.step.moved_by(bits);
+            }
+            event.member = event.member.map(|piece| piece + u32::from(piece as usize >= index));
+        }
+        events.extend(steps.iter().map(|&step| Event { member: Some(index as u32), step }));
     }
 
     /// Joins the open unit if it has this size and room for `width` bits; else closes it.

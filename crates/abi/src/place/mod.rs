@@ -4,16 +4,23 @@
 //! the layout that it explains.
 
 mod clang_bitfield;
+mod class;
 mod cursor;
+mod empties;
 mod gcc_bitfield;
+mod itanium;
 mod microsoft;
+mod microsoft_class;
 mod recipe;
 mod system_v;
+mod traits;
 
+pub use class::{Access, Base, Class, ClassSpec, CppMember, Declared, Piece, SpecialMembers, place_class};
 use cursor::Cursor;
 pub use cursor::State;
 use padmap_model::{Event, RecordKind};
-pub use recipe::{Class, Recipe, Scratch, Trial};
+pub use recipe::{Likeness, Recipe, Scratch, Trial};
+pub use traits::Traits;
 
 use crate::{Extras, Target, TypeLayout};
 
@@ -33,8 +40,6 @@ pub struct RecordSpec {
     pub pack: Option<u32>,
     pub aligned: Option<u32>,
     pub bit_field_rules: Option<BitFieldRules>,
-    /// In C++ a record with nothing in it takes a byte.
-    pub is_cpp: bool,
 }
 
 impl RecordSpec {

@@ -2,7 +2,7 @@
 
 use padmap_model::{Event, Gap, Step};
 
-use super::{Cursor, Member, Placement, RecordSpec, State, place_with};
+use super::{ClassSpec, Cursor, Member, Placement, RecordSpec, State, TooLarge, place_with};
 use crate::{Scalar, Target};
 
 #[derive(Clone, Debug)]
@@ -10,6 +10,8 @@ pub struct Recipe {
     pub target: Target,
     pub spec: RecordSpec,
     pub members: Vec<Member>,
+    /// In C++.
+    pub class: Option<ClassSpec>,
 }
 
 /// What came of one order, or of the start of one.
@@ -23,7 +25,7 @@ pub struct Trial {
 
 /// Members of one class can change places without changing a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
+pub enum Likeness {
     /// Its size counts only as a remainder.
     Ordinary {
         align: u32,
@@ -31,6 +33,8 @@ pub enum Class {
         is_empty: bool,
     },
     BitField(Member),
+    /// It may have to keep clear of an empty base. The number is its index.
+    Alone(usize),
 }
 
 /// Buffers that trials share.
@@ -48,16 +52,36 @@ impl Recipe {
         scratch.placements.clear();
         let mut cursor =
             Cursor::new(self.spec.is_union(), self.target.max_object_size(), &mut scratch.placements, None);
-        let size = place_with(&self.target, &self.spec, &scratch.members, &mut cursor).ok()?.size;
+        let size = self.place(order, &scratch.members, &mut cursor).ok()?;
         let follows_bit_field = scratch.members.last().is_some_and(|last| last.width > Some(0));
         Some(Trial { size, state: State { follows_bit_field, ..cursor.before_end } })
     }
 
+    /// `members` are those whose indices are `order`. Returns the size.
+    fn place(&self, order: &[u32], members: &[Member], cursor: &mut Cursor) -> Result<u64, TooLarge> {
+        let Some(class) = &self.class else {
+            return Ok(place_with(&self.target, &self.spec, members, cursor)?.size);
+        };
+        let class = ClassSpec {
+            members: order.iter().map(|&index| class.members[index as usize].clone()).collect(),
+            bases: class.bases.clone(),
+            overridden: class.overridden.clone(),
+            ..*class
+        };
+        Ok(super::class::place_with(&self.target, &self.spec, &class, members, cursor)?.layout.size)
+    }
+
+    /// Whether some member may take no room, or less than its size, which no bound here allows for.
+    pub fn has_overlaps(&self) -> bool {
+        self.class.iter().flat_map(|class| &class.members).any(|member| member.may_overlap)
+    }
+
     /// Each member's effective alignment, in the declared order.
     fn aligns(&self) -> Vec<u32> {
-        let mut placements = Vec::new();
-        let _ = super::place(&self.target, &self.spec, &self.members, &mut placements, None);
-        placements
+        let mut scratch = Scratch::default();
+        self.trial(&(0..self.members.len() as u32).collect::<Vec<_>>(), &mut scratch);
+        scratch
+            .placements
             .iter()
             .map(|placement| placement.align)
             .chain(std::iter::repeat(1))
@@ -65,7 +89,7 @@ impl Recipe {
             .collect()
     }
 
-    pub fn classes(&self) -> Vec<Class> {
+    pub fn classes(&self) -> Vec<Likeness> {
         let aligns = self.aligns();
         // No rule looks at an offset but through one of these.
         let of_bit_fields = self.members.iter().filter(|member| member.width.is_some()).flat_map(|member| {
@@ -76,15 +100,22 @@ impl Recipe {
             ]
         });
         let period = aligns.iter().map(|&align| u64::from(align)).chain(of_bit_fields).max().unwrap_or(1);
-        let class = |(member, &align): (&Member, _)| match member.width {
-            Some(_) => Class::BitField(*member),
-            None => Class::Ordinary {
+        let may_clash = |index: usize| {
+            self.class.as_ref().is_some_and(|class| {
+                class.bases.iter().any(|base| base.class.has_empty_part())
+                    && class.members[index].class.as_ref().is_some_and(|held| held.has_empty_part())
+            })
+        };
+        let class = |(index, (member, &align)): (usize, (&Member, _))| match member.width {
+            Some(_) => Likeness::BitField(*member),
+            None if may_clash(index) => Likeness::Alone(index),
+            None => Likeness::Ordinary {
                 align,
                 size: member.layout.size % period,
                 is_empty: member.layout.size == 0,
             },
         };
-        self.members.iter().zip(&aligns).map(class).collect()
+        self.members.iter().zip(&aligns).enumerate().map(class).collect()
     }
 
     /// What the size is rounded to when the record has only `members`.
@@ -102,6 +133,15 @@ impl Recipe {
     pub fn lower_bound(&self) -> (u64, u64) {
         let (mut bit_fields, ordinary): (Vec<Member>, Vec<Member>) =
             self.members.iter().partition(|member| member.width.is_some());
+        // Virtual bases follow the members, and on 32-bit Windows nothing is rounded after those.
+        let has_virtual_bases = self
+            .class
+            .iter()
+            .flat_map(|class| &class.bases)
+            .any(|base| base.is_virtual || base.class.has_virtual_bases());
+        if has_virtual_bases || self.class.is_some() && self.spec.packed {
+            return (0, 1);
+        }
         let mut step = self.rounding(&ordinary);
         let mut bits: u64 = ordinary.iter().map(Member::bit_size).sum();
 

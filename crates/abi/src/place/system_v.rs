@@ -17,7 +17,13 @@ pub(super) struct Rules<'a> {
     pub ms_struct: bool,
 }
 
-impl Rules<'_> {
+impl<'a> Rules<'a> {
+    pub fn new(target: &'a Target, spec: &'a RecordSpec) -> Self {
+        // GCC ignores the pragma under a bare `-fpack-struct`.
+        let pack = spec.pack.filter(|_| !target.abi.all_packed).or(target.abi.default_pack);
+        Self { target, spec, pack, ms_struct: spec.is_ms_struct(target) }
+    }
+
     pub fn is_packed(&self, member: &Member) -> bool {
         member.packed || self.spec.packed || self.target.abi.all_packed
     }
@@ -29,26 +35,43 @@ pub(super) fn place(
     members: &[Member],
     cursor: &mut Cursor,
 ) -> Result<TypeLayout, TooLarge> {
-    // GCC ignores the pragma under a bare `-fpack-struct`.
-    let pack = spec.pack.filter(|_| !target.abi.all_packed).or(target.abi.default_pack);
-    let rules = Rules { target, spec, pack, ms_struct: spec.is_ms_struct(target) };
+    let rules = Rules::new(target, spec);
     let mut explicit = spec.aligned.is_some();
-    for (index, member) in members.iter().enumerate() {
+    for (index, next) in members.iter().enumerate() {
         cursor.begin_member(index)?;
-        explicit |= match member.width {
-            None => ordinary(&rules, member, cursor),
-            Some(width) if target.is_gcc() => gcc_bitfield::place(&rules, member, width, cursor),
-            Some(width) => {
-                clang_bitfield::place(&rules, member, width, cursor);
-                false
-            }
-        };
+        explicit |= member(&rules, next, cursor);
     }
     cursor.end_members();
+    finish(&rules, members, explicit, None, cursor)
+}
 
-    if spec.is_cpp && cursor.bit == 0 && members.iter().all(|member| member.width == Some(0)) {
-        cursor.advance(8, Gap::NeverEmpty);
+/// Places one. Returns whether an attribute gave it its alignment.
+#[inline]
+pub(super) fn member(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
+    match member.width {
+        None => {
+            let (align, explicit) = ordinary_align(rules, member, cursor);
+            cursor.align_to(align);
+            cursor.place(member.bit_size(), align);
+            explicit
+        }
+        Some(width) if rules.target.is_gcc() => gcc_bitfield::place(rules, member, width, cursor),
+        Some(width) => {
+            clang_bitfield::place(rules, member, width, cursor);
+            false
+        }
     }
+}
+
+/// Rounds the record up. `mode` is the one that it has whatever its members.
+pub(super) fn finish(
+    rules: &Rules,
+    members: &[Member],
+    explicit: bool,
+    mode: Option<Mode>,
+    cursor: &mut Cursor,
+) -> Result<TypeLayout, TooLarge> {
+    let Rules { target, spec, .. } = rules;
     let strictest = cursor.own(cursor.record_align);
     let align = cursor.raise(strictest, spec.aligned, Rule::Aligned);
     cursor.round_up(align, Gap::Tail { align });
@@ -60,7 +83,7 @@ pub(super) fn place(
             ..TypeLayout::new(size, align, Mode::Block)
         });
     }
-    let mode = gcc_mode(&rules, members, size);
+    let mode = mode.unwrap_or_else(|| gcc_mode(rules, members, size));
     // On strict CPUs a record that moves as one value takes that value's alignment as its own.
     let mode_align = (size as u32).min(target.abi.biggest_align);
     let explicit = explicit && !(target.abi.strict_align && mode != Mode::Block && align == mode_align);
@@ -69,8 +92,9 @@ pub(super) fn place(
     Ok(layout)
 }
 
-/// Places a member that is no bit-field. Returns whether an attribute gave it its alignment.
-fn ordinary(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
+/// The effective alignment of a member that is no bit-field, and whether an attribute gave it that.
+#[inline]
+pub(super) fn ordinary_align(rules: &Rules, member: &Member, cursor: &mut Cursor) -> (u32, bool) {
     let layout = &member.layout;
     let gcc = rules.target.is_gcc();
     let packed = rules.is_packed(member);
@@ -88,12 +112,10 @@ fn ordinary(rules: &Rules, member: &Member, cursor: &mut Cursor) -> bool {
     align = cursor.cap(align, rules.pack, Rule::Pack);
 
     cursor.align_record(align);
-    cursor.align_to(align);
-    cursor.place(member.bit_size(), align);
-    match member.aligned {
-        Some(aligned) if packed || aligned >= layout.preferred_align => true,
-        _ => layout.explicit,
-    }
+    (
+        align,
+        layout.explicit || member.aligned.is_some_and(|aligned| packed || aligned >= layout.preferred_align),
+    )
 }
 
 /// A struct takes the mode of a member that fills it; other small records are integers.

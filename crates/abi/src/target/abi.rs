@@ -98,6 +98,8 @@ pub struct Abi {
     pub greatest_pack: u32,
     /// GCC's `-fpack-struct` with no value: every record is `packed`.
     pub all_packed: bool,
+    /// Whether the POD that keeps its tail padding is C++11's, and not C++03's.
+    pub has_cpp11_pod: bool,
 }
 
 impl Abi {

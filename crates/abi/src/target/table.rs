@@ -200,6 +200,7 @@ const LP64_GCC: Abi = Abi {
     default_pack: None,
     greatest_pack: 16,
     all_packed: false,
+    has_cpp11_pod: false,
 };
 const LP64_CLANG: Abi = Abi { bit_int_align: 8, extras: ALL_CLANG.with(Extras::INT128), ..LP64_GCC };
 const ILP32_GCC: Abi = Abi { biggest_align: 8, wide_align: 8, extras: Extras::FLOAT_N, ..ilp32(LP64_GCC) };
@@ -311,8 +312,10 @@ const I686_MSVC: Abi = msvc(I686_MINGW_CLANG);
 const AARCH64_GCC: Abi = adding(HALVES.with(Extras::FP16), aapcs(LP64_GCC));
 const AARCH64_CLANG: Abi = adding(HALVES, Abi { bit_int_align: 16, ..aapcs(LP64_CLANG) });
 const AARCH64_MSVC: Abi = Abi { default_pack: Some(8), greatest_pack: 16, ..msvc(mingw64(AARCH64_CLANG)) };
-const ARM64_APPLE: Abi =
-    adding(HALVES, Abi { vector_align: 16, bit_int_align: 16, ..short_long_double(LP64_CLANG) });
+const ARM64_APPLE: Abi = adding(
+    HALVES,
+    Abi { vector_align: 16, bit_int_align: 16, has_cpp11_pod: true, ..short_long_double(LP64_CLANG) },
+);
 
 const ARM_GCC: Abi = adding(Extras::BFLOAT16, Abi { strict_align: true, ..aapcs(ILP32_GCC) });
 const ARM_CLANG: Abi = adding(HALVES, aapcs(ILP32_CLANG));
@@ -408,6 +411,7 @@ const MSP430: Abi = Abi {
 };
 
 const WASM32: Abi = Abi {
+    has_cpp11_pod: true,
     long_double_size: 16,
     long_double_align: 16,
     size_t: Scalar::UnsignedLong,

@@ -60,9 +60,8 @@ pub fn recipe(layouts: &Layouts, record: &Record) -> Option<(Recipe, bool)> {
             pack,
             aligned: record.align,
             bit_field_rules: None,
-            is_cpp: false,
         };
-        Recipe { target, spec, members: members.clone() }
+        Recipe { target, spec, members: members.clone(), class: None }
     };
     let recipe = [None, Some(8), Some(4), Some(2), Some(1)].into_iter().map(under).find(|recipe| {
         recipe.trial(&declared, &mut scratch).is_some_and(|trial| trial.size == record.size)

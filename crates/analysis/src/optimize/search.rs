@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
-use padmap_abi::{Class, Recipe, Scratch, Trial};
+use padmap_abi::{Likeness, Recipe, Scratch, Trial};
 
 /// How many members may be placed in one search, which takes some tens of milliseconds.
 const BUDGET: i64 = 4_000_000;
@@ -104,8 +104,9 @@ pub fn smallest(problem: &mut Problem) -> (Vec<u32>, u64, bool) {
     }
     let classes: Vec<_> = problem.recipes.iter().map(Recipe::classes).collect();
     let rank = |member: u32| match classes[0][member as usize] {
-        Class::Ordinary { align, .. } => Reverse((align, true, 0)),
-        Class::BitField(field) => Reverse((field.layout.align, false, field.bit_size())),
+        Likeness::Ordinary { align, .. } => Reverse((align, true, 0)),
+        Likeness::Alone(_) => Reverse((1, true, 0)),
+        Likeness::BitField(field) => Reverse((field.layout.align, false, field.bit_size())),
     };
     let mut sorted = problem.free.clone();
     sorted.sort_by_key(|&member| rank(member));

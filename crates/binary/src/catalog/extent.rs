@@ -81,8 +81,8 @@ fn add_indirect_virtual_bases<'p>(fields: &mut Vec<Field>, held: impl Fn(&Field)
     }
 }
 
-/// An empty base takes no room, and a base's virtual bases lie elsewhere.
-fn size_as_base(base: &Record) -> u64 {
+/// In bits. An empty base takes no room, and a base's virtual bases lie elsewhere.
+pub fn size_as_base(base: &Record) -> u64 {
     let own = || base.fields.iter().filter(|field| field.role != Some(Role::VirtualBase));
     let data_end = own().map(|field| field.bit_offset + field.bit_size).max().unwrap_or(0);
     let is_empty = own().all(|field| field.is_base() && field.bit_size == 0);

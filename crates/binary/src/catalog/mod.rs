@@ -3,7 +3,7 @@
 //! Of equal records the one that stands first in the file is kept, so the result does not depend on which thread
 //! came first.
 
-mod extent;
+pub mod extent;
 mod finish;
 
 use std::collections::hash_map::Entry as Slot;

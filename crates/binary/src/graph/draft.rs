@@ -171,6 +171,7 @@ impl Drafter<'_, '_> {
             bitfield: member.width > 0,
             role: member.role,
             is_private: member.is_private,
+            is_reference: false,
             dimensions,
             record: None,
             encoding: match graph[element].kind {

@@ -1,6 +1,7 @@
 //! Seeded random records that mix everything that bears on a layout, and that the target's compiler accepts.
 
 mod expression;
+mod hierarchy;
 mod types;
 
 use std::fmt::Write;
@@ -9,6 +10,7 @@ use fastrand::Rng;
 use padmap::Target;
 use padmap_abi::Scalar;
 
+pub use self::hierarchy::hierarchies;
 use self::types::Kind;
 use crate::check::{self, Scope};
 use crate::compiler::RealCompiler;

@@ -259,6 +259,9 @@ pub struct Shared {
     all: bool,
     #[arg(long, default_value = "text")]
     pub format: Format,
+    /// Have this compiler build each source, and read its debug info; for C++ that is beyond padmap
+    #[arg(long, value_name = "CMD", value_parser = |command: &str| shlex::split(command).filter(|words| !words.is_empty()).map(Words).ok_or("this is no command"))]
+    compiler: Option<Words>,
     /// The project's settings [default: the nearest padmap.toml above the first input]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -335,6 +338,9 @@ impl Binary {
     }
 }
 
+#[derive(Clone)]
+struct Words(Vec<String>);
+
 impl Shared {
     /// Each once, in the order given.
     pub fn targets(&self) -> Vec<Target> {
@@ -396,6 +402,7 @@ impl Shared {
             flags,
             types: self.types,
             all: self.all,
+            compiler: self.compiler.map(|words| words.0),
             debug_info: self.debug_info.into(),
             ..Options::default()
         }

@@ -68,6 +68,9 @@ pub struct Attributes {
     /// On an enum, GCC ignores a `packed` that follows an `aligned`.
     pub packed_first: bool,
     pub rules: Option<BitFieldRules>,
+    /// `no_unique_address`.
+    pub may_overlap: bool,
+    pub has_empty_bases: bool,
     retype: Option<(Retype, Position)>,
     pub reversed_order: Option<Cause>,
     /// One that may change a layout has an unknown argument, or no model here.
@@ -91,6 +94,8 @@ impl Attributes {
             written: self.written.or(later.written),
             packed_first: self.packed_first || later.packed_first && self.greatest_aligned == Align::NONE,
             rules: self.rules.or(later.rules),
+            may_overlap: self.may_overlap || later.may_overlap,
+            has_empty_bases: self.has_empty_bases || later.has_empty_bases,
             retype: later.retype.or(self.retype),
             reversed_order: self.reversed_order.or(later.reversed_order),
             spoiled: self.spoiled.or(later.spoiled),
@@ -132,7 +137,11 @@ impl Attributes {
     /// Whether any of them bears on a declaration's layout. Most do not.
     #[inline]
     pub fn matter(&self) -> bool {
-        self.object_align().is_some() || self.packed || self.retype.is_some() || self.spoiled.is_some()
+        self.object_align().is_some()
+            || self.packed
+            || self.may_overlap
+            || self.retype.is_some()
+            || self.spoiled.is_some()
     }
 }
 
@@ -218,14 +227,20 @@ impl Parser<'_> {
                 Kind::Word | Kind::Keyword => {}
                 _ => return Err(self.error(first.at, "expected an attribute's name")),
             }
+            let (prefix, mut name) = (without_underscores(self.source.symbols.bytes(first.symbol)), first);
             if self.eat(Kind::Colon) {
                 self.expect(Kind::Colon)?;
-                let prefix = without_underscores(self.source.symbols.bytes(first.symbol));
                 if prefix == b"gnu" || prefix == b"clang" && self.target.is_clang() {
                     self.attribute(into)?;
                     continue;
                 }
-                self.advance();
+                name = self.advance();
+            }
+            if without_underscores(self.source.symbols.bytes(name.symbol)) == b"no_unique_address"
+                && self.is_cpp()
+            {
+                into.may_overlap |=
+                    self.target.obeys_no_unique_address(if name == first { b"" } else { prefix });
             }
             self.skip_arguments()?;
         }
@@ -243,6 +258,18 @@ impl Parser<'_> {
                     let align = self.alignment_argument(word.at, into, Self::constant)?;
                     into.declspec_align = into.declspec_align.max(align);
                 }
+                Kind::Word if self.source.symbols.bytes(word.symbol) == b"empty_bases" => {
+                    into.has_empty_bases = true
+                }
+                Kind::Word
+                    if matches!(self.source.symbols.bytes(word.symbol), b"property" | b"layout_version") =>
+                {
+                    into.spoiled = Some(self.latent(
+                        word.at,
+                        format!("padmap does not model __declspec({})", self.text(word.symbol)),
+                    ));
+                    self.skip_arguments()?;
+                }
                 Kind::Word | Kind::Keyword | Kind::String | Kind::Comma => self.skip_arguments()?,
                 _ => return Err(self.error(word.at, "expected a word in __declspec")),
             }
@@ -257,7 +284,7 @@ impl Parser<'_> {
             if !this.at_type_name() {
                 return this.constant();
             }
-            let ty = this.type_name()?;
+            let ty = this.type_name().map(|ty| this.types.referent(ty))?;
             Ok(this.layout(ty, at).map(|layout| this.target.align_of(layout).into()))
         })?;
         into.alignas = into.alignas.max(align);

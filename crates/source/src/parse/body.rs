@@ -48,7 +48,7 @@ impl Parser<'_> {
         }
     }
 
-    fn never_closed(&mut self, opener: Token) -> crate::problems::Cause {
+    pub(super) fn never_closed(&mut self, opener: Token) -> crate::problems::Cause {
         let message = format!("this '{}' is never closed", opener.kind.punctuation().unwrap_or_default());
         self.source.stopped().unwrap_or_else(|| self.source.problems.hard_error(opener.at, message))
     }
@@ -172,8 +172,10 @@ impl Parser<'_> {
         while self.keyword() == Some(Keyword::Extension) {
             self.advance();
         }
-        if self.is_cpp() && self.token.kind == Kind::Word && self.at_scope_operator(1) {
-            return self.at_qualified_type();
+        if self.is_cpp() && self.resolve_name().is_ok() && self.typedef(self.token).is_some() {
+            let next = self.peek(1).kind;
+            return matches!(next, Kind::Word | Kind::Keyword | Kind::Star | Kind::Amp | Kind::AndAnd)
+                || next == Kind::OpenParen && self.peek(2).kind == Kind::Star;
         }
         match self.token.kind {
             Kind::Keyword if self.keyword() == Some(Keyword::Cpp(CppKeyword::Using)) => true,

@@ -6,7 +6,7 @@ use super::declarator::Declarator;
 use super::keyword::Keyword;
 use super::specifiers::Specifiers;
 use super::types::{Length, Parameters, Qualifiers, Record, Shape, Type, User};
-use super::value::Known;
+use super::value::{Known, Value};
 use super::{Meaning, Parsed, Parser};
 use crate::literal::between_quotes;
 use crate::preprocess::DoubtMark;
@@ -54,10 +54,20 @@ impl Parser<'_> {
                 return Ok(());
             }
         }
+        self.init_declarators(specifiers, context, mark, first_definition, defines_type)
+    }
+
+    /// The rest of a declaration, after its specifiers.
+    #[inline]
+    pub(super) fn init_declarators(
+        &mut self,
+        specifiers: &Specifiers,
+        context: Context,
+        mark: DoubtMark,
+        first_definition: usize,
+        defines_type: bool,
+    ) -> Parsed<()> {
         while self.token.kind != Kind::Semicolon {
-            if self.is_cpp() && self.at_cpp_declarator() {
-                return self.skip_cpp_declaration();
-            }
             let mut declarator = self.declarator(context)?;
             self.check_lost_attribute(specifiers, &mut declarator, defines_type && !specifiers.is_typedef)?;
             if self.init_declarator(specifiers, declarator, mark, defines_type)? {
@@ -140,6 +150,9 @@ impl Parser<'_> {
         }
 
         let align = declarator.attributes.object_align();
+        if self.is_cpp() && !specifiers.is_elsewhere {
+            self.complete(ty);
+        }
         self.declare_object(name, ty, align);
         if self.token.kind == Kind::OpenBrace
             && (matches!(ty.shape, Shape::Function(_))
@@ -163,6 +176,7 @@ impl Parser<'_> {
     fn is_old_style_definition(&self, ty: Type) -> bool {
         matches!(ty.shape, Shape::Function(id) if self.types[id].parameters == Parameters::Unspecified)
             && self.function == Symbol::EMPTY
+            && !self.is_cpp()
             && (self.keyword().is_some_and(Keyword::starts_declaration) || self.typedef(self.token).is_some())
     }
 
@@ -222,14 +236,17 @@ impl Parser<'_> {
             _ => None,
         };
         // An `_Atomic` record is another type, so such a name counts only for a record that has no other.
+        // So is it with a class's or a template's typedef, which is of interest only there.
+        let is_inner = self.is_cpp() && (!self.bodies.is_empty() || self.cpp.instantiation.depth > 0);
         let is_alias = |record: &Record| {
-            !ty.qualifiers.has(Qualifiers::ATOMIC)
+            !ty.qualifiers.has(Qualifiers::ATOMIC) && !is_inner
                 || record.tag == Symbol::EMPTY && record.typedefs.is_empty()
         };
         if let Some(id) =
             named.filter(|&id| self.types[id].function == self.function && is_alias(&self.types[id]))
         {
-            self.types[id].typedefs.push((name.symbol, ty));
+            let name = if self.is_cpp() { self.qualify(name.symbol) } else { name.symbol };
+            self.types[id].typedefs.push((name, ty));
         }
         if specifiers.is_unsettled {
             ty = Shape::Unknown(self.source.library_unknown(name.at, &self.text(name.symbol))).into();
@@ -260,10 +277,20 @@ impl Parser<'_> {
         align: Option<u32>,
         specifiers: &Specifiers,
     ) -> Parsed<()> {
-        let constant = specifiers.is_constexpr || ty.qualifiers == Qualifiers::CONST;
+        let constant = specifiers.is_constexpr
+            || ty.qualifiers.without(Qualifiers::WIDE.with(Qualifiers::UNICODE)) == Qualifiers::CONST;
         let scalar = constant && self.types.width(ty, self.target).is_some() || specifiers.is_inferred;
-        let meaning = if scalar && !matches!(self.token.kind, Kind::OpenBrace | Kind::OpenBracket) {
-            let value = self.assignment()?;
+        let is_braced = self.token.kind == Kind::OpenBrace;
+        let is_plain =
+            self.token.kind != Kind::OpenBracket && (!is_braced || self.is_cpp() && !specifiers.is_inferred);
+        let meaning = if scalar && is_plain {
+            let value = match self.is_cpp() {
+                true if is_braced => self.take_inside().map(|tokens| {
+                    if tokens.is_empty() { Value::truth(false) } else { self.value_of(&tokens) }
+                })?,
+                true => self.take_operand().map(|tokens| self.value_of(&tokens))?,
+                false => self.assignment()?,
+            };
             let value = self.rvalue(value);
             let ty = if specifiers.is_inferred { value.ty.qualified(ty.qualifiers) } else { ty };
             match self.converted(value, ty, name.at).known {
@@ -275,10 +302,14 @@ impl Parser<'_> {
         } else {
             let unknown =
                 specifiers.is_inferred.then(|| self.latent(name.at, "padmap does not infer this type"));
-            Meaning::Object(
-                self.initializer(unknown.map_or(ty, |cause| Shape::Unknown(cause).into()))?,
-                align,
-            )
+            let ty = unknown.map_or(ty, |cause| Shape::Unknown(cause).into());
+            let ty = match self.is_cpp() && self.survey.is_none() {
+                true => self
+                    .take_operand()
+                    .map(|tokens| self.replay(&tokens, |this| this.initializer(ty)).unwrap_or(ty))?,
+                false => self.initializer(ty)?,
+            };
+            Meaning::Object(ty, align)
         };
         if let Some(bound) = self.names.get_mut(name.symbol) {
             *bound = meaning;
@@ -295,7 +326,7 @@ impl Parser<'_> {
     fn static_assertion(&mut self, mark: DoubtMark) -> Parsed<()> {
         let at = self.advance().at;
         self.expect(Kind::OpenParen)?;
-        let value = self.constant()?;
+        let value = self.constant_operand()?;
         let mut message = String::new();
         if self.eat(Kind::Comma) {
             while self.token.kind == Kind::String {

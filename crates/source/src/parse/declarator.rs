@@ -18,8 +18,14 @@ pub enum Derivation {
         qualifiers: Qualifiers,
         size: u8,
     },
+    Reference {
+        is_rvalue: bool,
+    },
+    MemberPointer(Type, Qualifiers, Position),
     Array(Length, Position),
     Function(Parameters),
+    /// After `->`, which takes the place of `auto`.
+    Result(Type),
     /// GCC gives an `aligned` inside a declarator to the type so far.
     Aligned(u32),
 }
@@ -49,13 +55,26 @@ impl Parser<'_> {
         while self.keyword() == Some(Keyword::Decoration) {
             self.advance();
         }
-        match self.token.kind {
+        let mut class = None;
+        if self.is_cpp()
+            && (self.token.kind == Kind::Colon
+                || self.token.kind == Kind::Word && matches!(self.peek(1).kind, Kind::Colon | Kind::Less))
+        {
+            self.resolve_name()?;
+            if self.at_member_pointer() {
+                class = Some((
+                    self.typedef(self.token).unwrap_or_else(|| self.unknown_type(self.token)),
+                    self.token.at,
+                ));
+                (0..3).for_each(|_| _ = self.advance());
+            }
+        }
+        let kind = self.token.kind;
+        match kind {
             Kind::Star => {}
             // An Apple block is a pointer too.
             Kind::Caret if self.target.is_clang() => {}
-            Kind::Amp | Kind::AndAnd if self.is_cpp() => {
-                declarator.attributes.spoiled = Some(self.beyond_plain_structs(self.token.at, "references"));
-            }
+            Kind::Amp | Kind::AndAnd if self.is_cpp() => {}
             _ => return self.direct_declarator(context, declarator),
         }
         self.advance();
@@ -76,7 +95,11 @@ impl Parser<'_> {
         }
         self.nested(|this| this.pointers(context, declarator))?;
         self.derivations.extend(aligned.map(Derivation::Aligned));
-        self.derivations.push(Derivation::Pointer { qualifiers, size });
+        self.derivations.push(match (class, kind) {
+            (Some((class, at)), _) => Derivation::MemberPointer(class, qualifiers, at),
+            (_, Kind::Amp | Kind::AndAnd) => Derivation::Reference { is_rvalue: kind == Kind::AndAnd },
+            _ => Derivation::Pointer { qualifiers, size },
+        });
         Ok(())
     }
 
@@ -102,8 +125,11 @@ impl Parser<'_> {
                 } else {
                     None
                 };
+                self.resolve_name()?;
                 let starts_parameters = matches!(self.token.kind, Kind::CloseParen | Kind::Ellipsis)
-                    || self.typedef(self.token).is_some()
+                    || self.typedef(self.token).is_some() && !self.at_member_pointer()
+                    || self.token.kind == Kind::Word
+                        && matches!(self.names.get(self.token.symbol), Some(Meaning::Pack(_)))
                     || self.keyword().is_some_and(Keyword::starts_declaration);
                 if may_be_abstract && starts_parameters {
                     let parameters = self.scoped(Self::parameters)?;
@@ -138,7 +164,7 @@ impl Parser<'_> {
                 Kind::OpenParen
                     if self.is_cpp()
                         && matches!(context, Context::File | Context::Block)
-                        && !self.at_cpp_parameters() =>
+                        && !self.at_cpp_parameters(0) =>
                 {
                     self.skip_group()?;
                     continue;
@@ -148,7 +174,25 @@ impl Parser<'_> {
                     self.skip_arguments()?;
                     continue;
                 }
-                Kind::OpenParen if context == Context::File && self.can_skip() => {
+                // What a member function has after its parameters.
+                Kind::Keyword | Kind::Amp | Kind::AndAnd
+                    if self.is_cpp()
+                        && matches!(self.derivations.last(), Some(Derivation::Function(_)))
+                        && self.derivations.len() > declarator.first_derivation
+                        && self.keyword().is_none_or(|keyword| matches!(keyword, Keyword::Qualifier(_))) =>
+                {
+                    self.advance();
+                    continue;
+                }
+                Kind::Arrow if self.is_cpp() && self.derivations.len() > first_suffix => {
+                    self.advance();
+                    Derivation::Result(self.nested(Self::type_name)?)
+                }
+                Kind::OpenParen
+                    if context == Context::File
+                        && self.can_skip()
+                        && (self.cpp.is_plain_c || !self.is_cpp()) =>
+                {
                     Derivation::Function(Parameters::Skipped(self.skip_unexpanded()?))
                 }
                 Kind::OpenParen => {
@@ -185,13 +229,14 @@ impl Parser<'_> {
     }
 
     /// parameters: (parameter (`,` parameter)* (`,` `...`)? | identifier (`,` identifier)*)? `)`
-    fn parameters(&mut self) -> Parsed<Parameters> {
+    pub(super) fn parameters(&mut self) -> Parsed<Parameters> {
         if self.eat(Kind::CloseParen) {
             return Ok(Parameters::Unspecified);
         }
         let (mut list, mut variadic, mut only_names) = (Vec::new(), false, true);
         loop {
-            let bare_word = self.token.kind == Kind::Word && self.typedef(self.token).is_none();
+            let bare_word =
+                !self.is_cpp() && self.token.kind == Kind::Word && self.typedef(self.token).is_none();
             if bare_word && matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen) {
                 let word = self.advance();
                 let cause = self.latent(word.at, format!("unknown type '{}'", self.text(word.symbol)));
@@ -201,6 +246,9 @@ impl Parser<'_> {
                 ));
             } else if self.eat(Kind::Ellipsis) {
                 (variadic, only_names) = (true, false);
+            } else if self.is_cpp() {
+                only_names = false;
+                variadic = self.cpp_parameter(&mut list)?;
             } else {
                 only_names = false;
                 list.push(self.parameter()?);
@@ -223,10 +271,34 @@ impl Parser<'_> {
     pub(super) fn read_skipped_parameters(&mut self, function: FunctionId) {
         let Parameters::Skipped(start) = self.types[function].parameters else { return };
         let tokens = start.map(|start| self.source.reread_group(start));
-        match tokens.map(|tokens| self.with_tokens(tokens, |this| this.scoped(Self::parameters))) {
+        match tokens.map(|tokens| self.with_tokens(&tokens, |this| this.scoped(Self::parameters))) {
             Some(Ok(parameters)) => self.types[function].parameters = parameters,
             _ => self.source.needs_full_expansion = true,
         }
+    }
+
+    /// One, or in a template as many as a pack has. Returns whether `...` follows it with no comma.
+    fn cpp_parameter(&mut self, list: &mut Vec<Field>) -> Parsed<bool> {
+        let mut tokens = self.take_until(|kind| kind == Kind::Assign)?;
+        if self.eat(Kind::Assign) {
+            self.take_operand()?;
+        }
+        tokens.truncate(
+            tokens.len()
+                - usize::from(matches!(
+                    tokens[..],
+                    [.., Token { kind: Kind::Ellipsis, .. }, Token { kind: Kind::Word, .. }]
+                )),
+        );
+        let has_pack = tokens.iter().any(|token| {
+            token.kind == Kind::Word && matches!(self.names.get(token.symbol), Some(Meaning::Pack(_)))
+        });
+        let is_variadic = tokens.pop_if(|last| last.kind == Kind::Ellipsis && !has_pack).is_some();
+        let unknown = |cause| Field::parameter(Symbol::EMPTY, Shape::Unknown(cause).into());
+        list.extend(self.expanded(&tokens, &mut |this, tokens| {
+            this.replay(tokens, Self::parameter).unwrap_or_else(unknown)
+        })?);
+        Ok(is_variadic)
     }
 
     fn parameter(&mut self) -> Parsed<Field> {
@@ -235,9 +307,6 @@ impl Parser<'_> {
         let ty = self.declared_type(&specifiers, &mut declarator)?;
         let parameter = Field::parameter(declarator.name.symbol, ty);
         self.bind_parameter(parameter);
-        if self.is_cpp() && self.eat(Kind::Assign) {
-            self.skip_operand()?;
-        }
         Ok(parameter)
     }
 
@@ -295,6 +364,11 @@ impl Parser<'_> {
             Derivation::Pointer { qualifiers, size } => {
                 Type::from(Shape::Pointer { to: self.types.add_pointee(ty), size }).qualified(qualifiers)
             }
+            Derivation::Reference { is_rvalue } => self.types.reference_to(ty, is_rvalue),
+            Derivation::MemberPointer(class, qualifiers, at) => {
+                self.member_pointer(class, ty, at).qualified(qualifiers)
+            }
+            Derivation::Result(result) => result,
             Derivation::Array(length, at) => self.array_of(ty, length, at),
             Derivation::Function(parameters) => {
                 Shape::Function(self.types.add_function(Function { result: ty, parameters })).into()
@@ -305,10 +379,12 @@ impl Parser<'_> {
 
     pub(super) fn array_of(&mut self, element: Type, length: Length, at: Position) -> Type {
         let target = self.target;
+        self.complete(element);
+        let is_odd = matches!(self.types.innermost_element(element).shape, Shape::MemberPointer(_));
         let layout = match (self.types.element_layout(element, target), length) {
             (Err(missing), _) => Err(self.cause_of(missing, element, at)),
             (_, Length::Unknown(cause)) => Err(cause),
-            (Ok(layout), _) if !target.allows_array_of(layout) => Err(self.error(
+            (Ok(layout), _) if !target.allows_array_of(layout) && !is_odd => Err(self.error(
                 at,
                 format!(
                     "there is no array of '{}': its size is no multiple of its alignment",
@@ -348,6 +424,11 @@ impl Parser<'_> {
                 });
             self.types[id].first_use = Some(Use { user, name: declarator.name.symbol, indirections });
         }
+    }
+
+    /// Ask before its type is built.
+    pub(super) fn declares_function(&self, declarator: &Declarator) -> bool {
+        matches!(self.derivations.get(declarator.first_derivation), Some(Derivation::Function(_)))
     }
 
     /// A declarator for a bit-field with no name.

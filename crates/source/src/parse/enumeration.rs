@@ -3,6 +3,7 @@
 use padmap_abi::Scalar;
 
 use super::attribute::Attributes;
+use super::cpp::ScopeKind;
 use super::declaration::Context;
 use super::keyword::Keyword;
 use super::types::{Enum, EnumId, Shape, Type};
@@ -48,12 +49,17 @@ impl Parser<'_> {
         if !defines && tag.symbol == Symbol::EMPTY {
             return Err(self.unexpected("a tag or '{'"));
         }
-        let id =
-            match if defines { self.tags.get_in_this_scope(tag.symbol) } else { self.tags.get(tag.symbol) } {
-                Some(&Shape::Enum(id)) => id,
-                Some(&other) => return Err(self.wrong_tag(tag, other)),
-                None => self.new_enum(tag.symbol),
-            };
+        let known = match defines || fixed.is_some() && self.is_cpp() {
+            _ if self.is_resolved(tag) => self.typedef(tag).map(|ty| ty.shape),
+            true => self.tags.get_in_this_scope(tag.symbol).copied(),
+            false => self.tags.get(tag.symbol).copied(),
+        };
+        let id = match known {
+            Some(Shape::Enum(id)) => id,
+            Some(Shape::Unknown(cause)) => return Err(cause),
+            Some(other) => return Err(self.wrong_tag(tag, other)),
+            None => self.new_enum(tag.symbol),
+        };
         self.types[id].integer = fixed.or(self.types[id].integer);
         if !defines && attributes.matter() && self.target.is_clang() && self.types[id].integer.is_none() {
             let message = "padmap does not model attributes on an enum's forward declaration";
@@ -67,16 +73,16 @@ impl Parser<'_> {
         self.definitions.push(Shape::Enum(id));
         let earlier = self.types[id].integer.and_then(Result::err);
         let mut values = Values::default();
-        let mut read = match is_scoped {
-            true => self.class_scope(Shape::Enum(id), |this| this.enumerators(id, fixed, &mut values)),
-            false => self.enumerators(id, fixed, &mut values),
-        };
+        let scope =
+            if is_scoped { self.new_scope(ScopeKind::Class, Symbol::EMPTY) } else { self.current_scope() };
+        self.cpp.enum_scopes.extend(self.is_cpp().then_some((id, scope)));
+        let mut read = self.within(scope, |this| this.enumerators(id, fixed, &mut values));
         let doubt = self.source.doubt_since(mark);
         read = read
             .and_then(|()| self.expect(Kind::CloseBrace))
             .and_then(|()| self.trailing_attributes(&mut attributes));
         let aligned_in_cpp = self.is_cpp() && self.target.is_gcc() && attributes.object_align().is_some();
-        let refused = aligned_in_cpp.then(|| self.beyond_plain_structs(at, "aligned enums"));
+        let refused = aligned_in_cpp.then(|| self.latent(at, "padmap does not model an aligned enum in G++"));
         let spoiled = read.err().or(doubt).or(attributes.spoiled).or(refused).or(earlier);
         let integer =
             spoiled.map_or_else(|| fixed.unwrap_or_else(|| self.enum_integer(&values, &attributes, at)), Err);
@@ -88,8 +94,10 @@ impl Parser<'_> {
 
     fn new_enum(&mut self, tag: Symbol) -> EnumId {
         // To Microsoft's compilers an enum is an `int` even before it is defined.
+        let full_name = if self.is_cpp() && tag != Symbol::EMPTY { self.qualify(tag) } else { Symbol::EMPTY };
         let id = self.types.add_enum(Enum {
             tag,
+            full_name,
             integer: self.target.abi.microsoft.then_some(Ok(Scalar::Int)),
             aligned: None,
         });
@@ -105,8 +113,9 @@ impl Parser<'_> {
             return Ok(None);
         }
         let next = self.peek(1);
-        let unknown_type =
-            next.kind == Kind::Word && (self.peek(2).kind == Kind::OpenBrace || self.at_scope_operator(2));
+        let unknown_type = next.kind == Kind::Word
+            && (matches!(self.peek(2).kind, Kind::OpenBrace | Kind::Less) || self.at_scope_operator(2))
+            || self.at_scope_operator(1);
         if !unknown_type && !self.starts_type_name(next) {
             return Ok(None);
         }
@@ -157,7 +166,7 @@ impl Parser<'_> {
             self.attributes(&mut Attributes::default())?;
             let mut value = next;
             if self.eat(Kind::Assign) {
-                let (at, given) = (self.token.at, self.nested(Self::conditional)?);
+                let (at, given) = (self.token.at, self.operand()?);
                 (value, ty) = (self.integer(given, at), self.promoted(given).ty);
             }
             if let Some(cause) = self.source.doubt_since(mark) {

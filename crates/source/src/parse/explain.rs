@@ -1,6 +1,6 @@
 //! Runs the placement function again for its events, and says where each rule came from.
 
-use padmap_abi::Compiler;
+use padmap_abi::{Compiler, Piece};
 use padmap_model::{Event, Explanation, Gap, Reason, Rule, Source, Step};
 
 use super::Parser;
@@ -18,8 +18,25 @@ impl Parser<'_> {
         let record = &self.types[id];
         let mut events = Vec::new();
         let members = &self.types.members[record.fields.clone()];
-        let own =
-            padmap_abi::place(self.target, &record.spec, members, &mut Vec::new(), Some(&mut events)).ok()?;
+        let (own, pieces) = if self.is_cpp() {
+            let class = padmap_abi::place_class(
+                self.target,
+                &record.spec,
+                &self.cpp[id].spec,
+                members,
+                &mut Vec::new(),
+                Some(&mut events),
+            )
+            .ok()?;
+            events.sort_by_key(|event| event.member.unwrap_or(u32::MAX));
+            (class.layout, class.pieces)
+        } else {
+            (
+                padmap_abi::place(self.target, &record.spec, members, &mut Vec::new(), Some(&mut events))
+                    .ok()?,
+                Vec::new(),
+            )
+        };
         let (from, to) = (self.target.align_of(own), listed.align?);
         let realigned = (from != to).then_some(Step::Adjust { from, to, rule: Rule::Typedef });
         let padded =
@@ -32,7 +49,11 @@ impl Parser<'_> {
         );
         let pack = self.pack_source(id);
         let reason = |event: Event| {
-            let field = event.member.map(|index| self.types.fields[record.fields.start + index as usize]);
+            let member = event.member.and_then(|index| match pieces.get(index as usize) {
+                Some(&(Piece::Member(index), ..)) => Some(index),
+                piece => piece.is_none().then_some(index),
+            });
+            let field = member.map(|index| self.types.fields[record.fields.start + index as usize]);
             let written = field.map_or(record.written, |field| field.written);
             let source = match event.step {
                 Step::Own { .. } | Step::Adjust { rule: Rule::AlignedType, .. } => {

@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use padmap_abi::{Recipe, Scalar, TypeLayout};
-use padmap_model::{self as model, Encoding, Known, Layouts, Naming, Rules, Text, Unresolved};
+use padmap_abi::{Class, Piece, Recipe, Scalar, TypeLayout};
+use padmap_model::{self as model, Encoding, Known, Layouts, Naming, Role, Rules, Text, Unresolved};
 
 use super::Parser;
 use super::types::{NoLayout, Qualifiers, RecordId, Shape, Type, Use, User};
@@ -26,6 +26,8 @@ pub enum Selection<'s> {
 #[derive(Clone, Copy)]
 pub struct Request<'s> {
     pub selection: Selection<'s>,
+    /// Names such as `Ring<char, 5>`, to instantiate first.
+    pub instances: &'s [&'s str],
     /// Whether each record comes with its explanation.
     pub explain: bool,
     /// Whether each struct comes with its rules, so that other orders can be tried.
@@ -47,15 +49,16 @@ struct Export {
     layouts: Layouts,
     /// For each of the parser's records, its place in the pool.
     places: Vec<Option<model::RecordId>>,
-    /// The parser's record for each place in the pool.
-    sources: Vec<RecordId>,
+    /// The parser's record for each place in the pool, and whether it is there as a base, without its virtual bases.
+    sources: Vec<(RecordId, bool)>,
+    as_bases: foldhash::HashMap<RecordId, model::RecordId>,
 }
 
 impl Parser<'_> {
     /// Also returns the digests of those that it lists.
     pub fn export(
         &mut self,
-        Request { selection, explain, with_rules, is_new }: Request,
+        Request { selection, explain, with_rules, is_new, .. }: Request,
     ) -> (Layouts, Vec<u64>) {
         let layouts = Layouts {
             target: self.target.to_string(),
@@ -65,11 +68,30 @@ impl Parser<'_> {
             stray_packs: self.source.stray_packs(),
             ..Layouts::default()
         };
-        let mut export =
-            Export { layouts, places: vec![None; self.types.records.len()], sources: Vec::new() };
+        if let (Selection::Named(accepts), true) = (selection, self.is_cpp()) {
+            self.complete_named(accepts);
+        }
+        let mut export = Export {
+            layouts,
+            places: vec![None; self.types.records.len()],
+            sources: Vec::new(),
+            as_bases: Default::default(),
+        };
         let (mut views, mut digests) = (Vec::new(), Vec::new());
-        for shape in self.definitions.clone() {
+        let written = self.definitions.len();
+        for (number, shape) in
+            [&self.definitions[..], &self.cpp.instantiation.definitions].concat().into_iter().enumerate()
+        {
             let Shape::Record(id) = shape else { continue };
+            // An instance that failed matters only to what holds it, and an empty one is mostly a trait.
+            let is_of_use =
+                |class: &Arc<Class>| !class.traits.is_empty && matches!(self.types[id].layout, Some(Ok(_)));
+            if number >= written
+                && !matches!(selection, Selection::Named(_))
+                && !self.cpp[id].class.as_ref().is_some_and(is_of_use)
+            {
+                continue;
+            }
             self.views(id, &mut views);
             for (index, view) in views.drain(..).enumerate() {
                 if !self.is_selected(&view, selection) {
@@ -95,18 +117,53 @@ impl Parser<'_> {
         }
         // Filling in one record's fields may add the records that it holds.
         let mut next = 0;
-        while let Some(&id) = export.sources.get(next) {
-            export.layouts.pool[next].fields = self.exported_fields(id, &mut export);
+        while let Some(&(id, is_base)) = export.sources.get(next) {
+            let fields = self.exported_fields(id, &mut export);
+            export.layouts.pool[next].fields = if self.is_cpp() {
+                self.with_hidden_fields(id, fields, is_base, &mut export)
+            } else {
+                fields
+            };
+            if self.is_cpp()
+                && self.is_modelled(id)
+                && self.text(self.types[id].full_name).starts_with("std::")
+            {
+                export.layouts.library = Some(self.source.toolchain.library.name().into());
+            }
             export.layouts.pool[next].explanation =
-                explain.then(|| self.explanation(id, &export.layouts.pool[next])).flatten();
+                (explain && !is_base).then(|| self.explanation(id, &export.layouts.pool[next])).flatten();
             export.layouts.pool[next].rules = with_rules.then(|| {
                 let (spec, members) =
                     (self.types[id].spec, self.types.members[self.types[id].fields.clone()].to_vec());
-                Rules(Arc::new(Recipe { target: *self.target, spec, members }))
+                Rules(Arc::new(Recipe {
+                    target: *self.target,
+                    spec,
+                    members,
+                    class: self.is_cpp().then(|| self.cpp[id].spec.clone()),
+                }))
             });
             next += 1;
         }
         (export.layouts, digests)
+    }
+
+    /// Instantiates the classes that are asked for by a typedef's name, and lists those that cannot be.
+    fn complete_named(&mut self, accepts: &dyn Fn(&str) -> bool) {
+        for id in (0..self.types.records.len() as u32).map(RecordId) {
+            if self.cpp[id].is_pending()
+                && self.types[id].typedefs.iter().any(|typedef| self.is_named(typedef.0, accepts))
+            {
+                self.complete(Shape::Record(id).into());
+            }
+            if self.types[id].layout.is_some() && !self.types[id].defined {
+                self.cpp.instantiation.definitions.push(Shape::Record(id));
+            }
+        }
+    }
+
+    fn is_named(&self, name: Symbol, accepts: &dyn Fn(&str) -> bool) -> bool {
+        self.optional_text(name)
+            .is_some_and(|name| accepts(&name) | (name.contains(':') && accepts(model::unqualified(&name))))
     }
 
     /// Pushes the record's own view, and then any others.
@@ -143,7 +200,9 @@ impl Parser<'_> {
         let (header, offset) = self.source.sources.place(self.types[view.id].at);
         let mut hasher = foldhash::quality::FixedState::with_seed(0).build_hasher();
         (header.path.as_os_str(), offset, layout.size, layout.align).hash(&mut hasher);
-        [view.name]
+        let hidden = self.is_cpp().then(|| self.cpp[view.id].class.as_ref()).flatten();
+        hidden.iter().flat_map(|class| &class.pieces).for_each(|piece| piece.1.hash(&mut hasher));
+        [view.name, self.types[view.id].full_name]
             .iter()
             .chain(&view.aliases)
             .for_each(|&name| self.source.symbols.bytes(name).hash(&mut hasher));
@@ -176,7 +235,7 @@ impl Parser<'_> {
             Shape::Scalar(scalar) if self.target.is_signed(scalar) => Encoding::Signed,
             Shape::BitInt { signed: true, .. } => Encoding::Signed,
             Shape::Scalar(_) | Shape::BitInt { .. } => Encoding::Unsigned,
-            Shape::Pointer { .. } => Encoding::Pointer,
+            Shape::Pointer { .. } | Shape::Reference { .. } => Encoding::Pointer,
             Shape::Enum(_) => Encoding::Enum,
             _ => Encoding::Other,
         })
@@ -191,14 +250,19 @@ impl Parser<'_> {
             Selection::All => self.source.sources.origin(record.at) < Origin::StandIn,
             // Every name is offered, since the caller may be counting matches.
             Selection::Named(accepts) => {
-                let plain = [view.name]
+                let plain = [&view.name]
                     .into_iter()
-                    .chain(view.aliases.iter().copied())
-                    .filter_map(|name| self.optional_text(name));
-                plain
-                    .chain(self.listed_name(view).filter(|_| self.is_cpp()))
-                    .filter(|name| accepts(name))
-                    .count()
+                    .chain(&view.aliases)
+                    .filter(|&&name| self.is_named(name, accepts));
+                let requested = self.is_cpp().then(|| {
+                    self.listed_name(view).into_iter().chain(self.cpp[view.id].requested_as.clone())
+                });
+                plain.count()
+                    + requested
+                        .into_iter()
+                        .flatten()
+                        .filter(|name| accepts(name) | accepts(model::unqualified(name)))
+                        .count()
                     > 0
             }
         }
@@ -220,8 +284,17 @@ impl Parser<'_> {
     /// `Outer::Inner`; `None` if a record on the way has no name.
     fn qualified_name(&self, id: RecordId) -> Option<Text> {
         let name = |id: RecordId| {
-            self.optional_text(self.types[id].tag)
-                .or_else(|| self.optional_text(self.types[id].typedefs.first()?.0))
+            let (record, typedef) =
+                (&self.types[id], || self.optional_text(self.types[id].typedefs.first()?.0));
+            match record.enclosing {
+                Some(_) => {
+                    self.optional_text(record.tag).or_else(|| Some(model::unqualified(&typedef()?).into()))
+                }
+                None => self
+                    .optional_text(record.full_name)
+                    .or_else(|| self.optional_text(record.tag))
+                    .or_else(typedef),
+            }
         };
         let mut names = self.enclosing_records(id).map(name).collect::<Option<Vec<_>>>()?;
         names.reverse();
@@ -248,12 +321,23 @@ impl Parser<'_> {
 
     fn unresolved(&mut self, view: &View, cause: Cause) -> Unresolved {
         self.source.problems.escalate(cause);
+        const CURE: &str = "`--compiler CMD` has a real compiler settle it";
+        if self.is_cpp()
+            && self.source.problems.get(cause).help.as_ref().is_none_or(|help| !help.contains(CURE))
+        {
+            let earlier = self.source.problems.get(cause).help.iter().map(|help| format!("{help}; or "));
+            self.source.problems.help(cause, earlier.collect::<String>() + CURE);
+        }
         let problem = self.source.problems.get(cause);
         Unresolved {
             name: self.listed_name(view),
             kind: self.types[view.id].kind,
             aliases: self.aliases(view),
-            reason: problem.message.clone(),
+            reason: if self.is_cpp() {
+                format!("{}; {CURE}", problem.message)
+            } else {
+                problem.message.clone()
+            },
             location: Some(self.source.sources.location(problem.at)),
         }
     }
@@ -275,7 +359,7 @@ impl Parser<'_> {
             (Naming::Nameless, Some(_)) if self.is_within_nested_tag(view.id) && !self.is_cpp() => None,
             _ => spelling.clone(),
         };
-        export.sources.push(view.id);
+        export.sources.push((view.id, false));
         export.layouts.pool.push(model::Record {
             name: self.listed_name(view),
             naming: view.naming,
@@ -352,6 +436,7 @@ impl Parser<'_> {
                 unit_size: member.width.map_or(0, |_| member.layout.size as u8),
                 align: Some(member.wanted_align().0),
                 is_realigned: member.wanted_align().1,
+                is_reference: matches!(element.shape, Shape::Reference { .. }),
                 is_atomic: element.qualifiers.has(Qualifiers::ATOMIC),
                 dimensions: self.types.dimensions(field.ty).collect(),
                 record: if let Shape::Record(held) = element.shape {
@@ -372,6 +457,68 @@ impl Parser<'_> {
             }
         };
         self.types[id].fields.clone().map(exported).collect()
+    }
+
+    /// A class's bases and hidden pointers, among its `members`.
+    fn with_hidden_fields(
+        &self,
+        id: RecordId,
+        members: Vec<model::Field>,
+        is_base: bool,
+        export: &mut Export,
+    ) -> Vec<model::Field> {
+        let Some(class) = &self.cpp[id].class else { return members };
+        let mut members = members.into_iter();
+        let field = |&(piece, bit_offset, bit_size): &(Piece, u64, u64)| {
+            let (role, name, type_name, encoding) = match piece {
+                Piece::Member(_) => return members.next(),
+                Piece::VirtualBase(_) | Piece::Vtordisp if is_base => return None,
+                Piece::Base(base) | Piece::VirtualBase(base) => {
+                    let record = self.place_as_base(RecordId(base), export);
+                    let name = record
+                        .and_then(|place| export.layouts[place].name.clone())
+                        .unwrap_or("(unnamed)".into());
+                    let role = Some(if piece == Piece::Base(base) { Role::Base } else { Role::VirtualBase });
+                    return Some(model::Field {
+                        name: Some(name.clone()),
+                        type_name: name,
+                        bit_offset,
+                        bit_size,
+                        role,
+                        record,
+                        ..Default::default()
+                    });
+                }
+                Piece::Vptr => (Role::Vptr, "(vptr)", "void *", Encoding::Pointer),
+                Piece::Vbptr => (Role::Vbptr, "(vbptr)", "void *", Encoding::Pointer),
+                Piece::Vtordisp => (Role::Vtordisp, "(vtordisp)", "int", Encoding::Signed),
+            };
+            let (name, type_name, role, encoding) =
+                (Some(name.into()), type_name.into(), Some(role), Some(encoding));
+            Some(model::Field {
+                name,
+                type_name,
+                bit_offset,
+                bit_size,
+                role,
+                encoding,
+                is_multibyte: true,
+                ..Default::default()
+            })
+        };
+        class.pieces.iter().filter_map(field).collect()
+    }
+
+    fn place_as_base(&self, id: RecordId, export: &mut Export) -> Option<model::RecordId> {
+        let whole = self.place_of(id, export)?;
+        if self.cpp[id].class.as_ref().is_none_or(|class| class.virtual_bases.is_empty()) {
+            return Some(whole);
+        }
+        Some(*export.as_bases.entry(id).or_insert_with(|| {
+            export.sources.push((id, true));
+            export.layouts.pool.push(model::Record { fields: Vec::new(), ..export.layouts[whole].clone() });
+            model::RecordId(export.sources.len() as u32 - 1)
+        }))
     }
 
     fn place_of(&self, id: RecordId, export: &mut Export) -> Option<model::RecordId> {

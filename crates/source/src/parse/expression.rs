@@ -21,13 +21,41 @@ impl Parser<'_> {
         Ok(self.integer(value, at))
     }
 
+    /// Likewise up to a comma. In C++ what cannot be read only has no value.
+    pub(super) fn constant_operand(&mut self) -> Parsed<Result<i128, Cause>> {
+        let (at, value) = (self.token.at, self.operand()?);
+        Ok(self.integer(value, at))
+    }
+
+    pub(super) fn operand(&mut self) -> Parsed<Value> {
+        if self.is_cpp() {
+            self.take_operand().map(|tokens| self.value_of(&tokens))
+        } else {
+            self.nested(Self::conditional)
+        }
+    }
+
+    /// Has `read` read an operand that is not evaluated if `is_dead`.
+    #[inline]
+    fn unless_dead(&mut self, is_dead: bool, read: impl FnOnce(&mut Self) -> Parsed<Value>) -> Parsed<Value> {
+        let outer = self.cpp.is_dead;
+        self.cpp.is_dead |= is_dead;
+        let value = read(self);
+        self.cpp.is_dead = outer;
+        value
+    }
+
     /// expression: assignment (`,` assignment)*
     pub(super) fn expression(&mut self) -> Parsed<Value> {
         let mut value = self.assignment()?;
         while self.eat(Kind::Comma) {
             let right = self.assignment()?;
             let right = self.unless_gcc_bit_field(right);
-            value = if self.is_cpp() { right } else { Value { mark: right.mark, ..self.rvalue(right) } };
+            value = if self.is_cpp() {
+                if let Known::Unknown(cause) = value.known { Value::unknown(cause) } else { right }
+            } else {
+                Value { mark: right.mark, ..self.rvalue(right) }
+            };
         }
         Ok(value)
     }
@@ -71,9 +99,14 @@ impl Parser<'_> {
         }
         let at = self.advance().at;
         let test = self.promoted(test);
-        let then = if self.token.kind == Kind::Colon { test } else { self.nested(Self::expression)? };
+        let then = if self.token.kind == Kind::Colon {
+            test
+        } else {
+            self.unless_dead(test.known.truth() == Some(false), |this| this.nested(Self::expression))?
+        };
         self.expect(Kind::Colon)?;
-        let otherwise = self.nested(Self::conditional)?;
+        let otherwise =
+            self.unless_dead(test.known.truth() == Some(true), |this| this.nested(Self::conditional))?;
         let arms = [then, otherwise];
         // C++ promotes neither when both have one type.
         let shared = Some(then.ty).filter(|ty| self.is_cpp() && ty.shape == otherwise.ty.shape);
@@ -115,7 +148,10 @@ impl Parser<'_> {
         let mut left = self.cast()?;
         while let Some(precedence) = integer::precedence(self.token.kind).filter(|&found| found >= least) {
             let operator = self.advance();
-            let right = self.binary(precedence + 1)?;
+            let is_decided = self.is_cpp()
+                && matches!(operator.kind, Kind::AndAnd | Kind::OrOr)
+                && self.rvalue(left).known.truth() == Some(operator.kind == Kind::OrOr);
+            let right = self.unless_dead(is_decided, |this| this.binary(precedence + 1))?;
             left = self.operate(operator, left, right);
             if integer::is_comparison(operator.kind) || matches!(operator.kind, Kind::AndAnd | Kind::OrOr) {
                 left = self.as_truth(left);
@@ -252,10 +288,21 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_type_name(&mut self) -> bool {
-        // `(foo_t *)` can only be a type, even if nothing declares `foo_t`.
-        if self.is_cpp() && self.token.kind == Kind::Word && self.at_scope_operator(1) {
-            return self.at_qualified_type();
+        // In C++, `T(x)` and `T{x}` are values.
+        if self.is_cpp()
+            && self.resolve_name().is_ok()
+            && !matches!(self.keyword(), Some(Keyword::Typeof { .. } | Keyword::Attribute | Keyword::Atomic))
+        {
+            let next = self.peek(1).kind;
+            if next == Kind::OpenBrace && self.keyword() != Some(Keyword::Struct)
+                || next == Kind::OpenParen
+                    && !matches!(self.peek(2).kind, Kind::Star | Kind::Amp)
+                    && !self.at_scope_operator(3)
+            {
+                return false;
+            }
         }
+        // `(foo_t *)` can only be a type, even if nothing declares `foo_t`.
         let undeclared = self.token.kind == Kind::Word && self.names.get(self.token.symbol).is_none();
         self.starts_type_name(self.token)
             || undeclared && self.peek(1).kind == Kind::Star && self.peek(2).kind == Kind::CloseParen
@@ -404,10 +451,15 @@ impl Parser<'_> {
     /// (`sizeof` | `_Alignof`) (`(` type-name `)` | unary)
     fn size_or_alignment(&mut self, keyword: Keyword) -> Parsed<Value> {
         let (at, realigned) = (self.advance().at, self.realigned_operands);
+        if self.token.kind == Kind::Ellipsis {
+            return self.pack_size();
+        }
         let sees_through = keyword != Keyword::Sizeof && self.target.is_gcc() && self.at_undone_address();
         let operand =
             if self.token.kind == Kind::OpenParen { self.type_or_operand()? } else { Err(self.unary()?) };
         let (ty, place) = operand.map_or_else(|value| (value.ty, value.place), |ty| (ty, None));
+        let (ty, place) =
+            if let Shape::Reference { to, .. } = ty.shape { (self.types[to], None) } else { (ty, place) };
         let answer = match (keyword, place.and_then(|place| place.align)) {
             _ if place.is_some_and(|place| place.bit_width.is_some()) => {
                 Err(self.error(at, "a bit-field has no size or alignment in bytes"))

@@ -24,8 +24,11 @@ pub enum CppKeyword {
     Template,
     Access,
     Virtual,
-    /// `friend`, `operator` and `explicit`, which only functions and their kin have.
-    OfFunction,
+    Friend,
+    Operator,
+    Explicit,
+    Typename,
+    Cast,
     /// `noexcept` and `throw`.
     Exceptions,
 }
@@ -44,6 +47,8 @@ pub enum Keyword {
     PointerSize(u8),
     Void,
     Scalar(Scalar),
+    /// One of C++'s character types, which the qualifier tells from the integer.
+    Character(Scalar, Qualifiers),
     Modifier(Modifier),
     BitInt,
     Struct,
@@ -80,6 +85,7 @@ impl Keyword {
         matches!(
             self,
             Void | Scalar(_)
+                | Character(..)
                 | Modifier(_)
                 | BitInt
                 | Struct
@@ -93,7 +99,14 @@ impl Keyword {
 
     pub fn starts_type_name(self) -> bool {
         self.names_type()
-            || matches!(self, Self::Qualifier(_) | Self::Atomic | Self::Attribute | Self::Alignas)
+            || matches!(
+                self,
+                Self::Qualifier(_)
+                    | Self::Atomic
+                    | Self::Attribute
+                    | Self::Alignas
+                    | Self::Cpp(CppKeyword::Typename)
+            )
     }
 
     pub fn starts_declaration(self) -> bool {
@@ -124,14 +137,22 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(cpp, "template", Cpp(CppKeyword::Template));
     offer(cpp, "public protected private", Cpp(CppKeyword::Access));
     offer(cpp, "virtual", Cpp(CppKeyword::Virtual));
-    offer(cpp, "friend operator explicit", Cpp(CppKeyword::OfFunction));
+    offer(cpp, "friend", Cpp(CppKeyword::Friend));
+    offer(cpp, "operator", Cpp(CppKeyword::Operator));
+    offer(cpp, "explicit", Cpp(CppKeyword::Explicit));
+    offer(cpp, "typename", Cpp(CppKeyword::Typename));
+    offer(cpp, "static_cast const_cast reinterpret_cast dynamic_cast", Cpp(CppKeyword::Cast));
+    let cpp20 = cpp && dialect.cpp_standard >= 2020;
+    offer(cpp20, "consteval", Constexpr);
+    offer(cpp20, "constinit", Storage);
+    offer(cpp20, "char8_t", Character(S::UnsignedChar, Qualifiers::UNICODE));
     offer(cpp, "noexcept throw", Cpp(CppKeyword::Exceptions));
-    offer(cpp, "mutable typename", Storage);
-    offer(cpp, "decltype", Typeof { unqualified: false });
+    offer(cpp, "mutable", Storage);
+    offer(cpp, "decltype __decltype __underlying_type", Typeof { unqualified: false });
     offer(cpp, "new delete try catch", Statement);
-    offer(cpp, "wchar_t", Scalar(target.abi.wchar));
-    offer(cpp, "char16_t", Scalar(S::UnsignedShort));
-    offer(cpp, "char32_t", Scalar(target.abi.char32));
+    offer(cpp, "wchar_t", Character(target.abi.wchar, Qualifiers::WIDE));
+    offer(cpp, "char16_t", Character(S::UnsignedShort, Qualifiers::UNICODE));
+    offer(cpp, "char32_t", Character(target.abi.char32, Qualifiers::UNICODE));
     offer(
         dialect.language.is_objective_c(),
         "__strong __weak __unsafe_unretained __autoreleasing __block __kindof",

@@ -29,7 +29,13 @@ impl Parser<'_> {
             return Ok(());
         }
         let at = self.token.at;
-        if self.is_cpp() && self.cpp_member()? {
+        let (mark, class) = (
+            self.source.doubt_mark(self.doubts_before_token),
+            self.bodies.innermost().filter(|_| self.is_cpp()),
+        );
+        if let Some(class) = class
+            && self.cpp_member(class)?
+        {
             return Ok(());
         }
         let specifiers = self.specifiers(Context::Member)?;
@@ -37,15 +43,19 @@ impl Parser<'_> {
             self.spoil_definitions(first_definition, cause);
             self.bodies.spoil_innermost(cause);
         }
-        if self.is_cpp() && !self.at_scope_operator(1) && self.at_cpp_declarator() {
-            return self.refuse_member(at, "classes with member functions");
+        let defines_type = self.definitions.len() > first_definition;
+        if class.is_some() && (specifiers.is_typedef || specifiers.is_elsewhere) {
+            return self.init_declarators(&specifiers, Context::Member, mark, first_definition, defines_type);
         }
         if matches!(self.token.kind, Kind::Semicolon | Kind::CloseBrace) {
-            self.member_without_name(&specifiers, self.definitions.len() > first_definition, at)?;
+            self.member_without_name(&specifiers, defines_type, at)?;
         } else {
-            self.member_declarator(&specifiers)?;
-            while self.eat(Kind::Comma) {
-                self.member_declarator(&specifiers)?;
+            loop {
+                if self.member_declarator(&specifiers)? {
+                    return Ok(());
+                } else if !self.eat(Kind::Comma) {
+                    break;
+                }
             }
         }
         match self.token.kind {
@@ -103,7 +113,9 @@ impl Parser<'_> {
     }
 
     /// member-declarator: declarator? (`:` constant-expression)? attribute*
-    fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<()> {
+    ///
+    /// Returns true if it was a function's definition, which ends the declaration.
+    fn member_declarator(&mut self, specifiers: &Specifiers) -> Parsed<bool> {
         let (after_body, first) = (self.previous.kind == Kind::CloseBrace, self.token);
         let mut declarator = if self.token.kind == Kind::Colon {
             self.no_declarator()
@@ -114,24 +126,31 @@ impl Parser<'_> {
         if let Some(holder) = self.bodies.innermost() {
             self.note_use(specifiers, &declarator, User::MemberOf(holder));
         }
-        if self.is_cpp() && self.at_scope_operator(0) {
-            self.declared_type(specifiers, &mut declarator)?;
-            return Err(self.beyond_plain_structs(self.token.at, "pointers to members"));
-        }
-        let width = self.eat(Kind::Colon).then(|| (self.token.at, self.constant()));
+        let is_function = self.is_cpp() && self.declares_function(&declarator);
+        let width = (!is_function && self.eat(Kind::Colon)).then(|| {
+            let at = self.token.at;
+            (at, self.conditional().map(|width| self.integer(width, at)))
+        });
         let ty = self.declared_type(specifiers, &mut declarator)?;
+        if is_function || self.is_cpp() && matches!(ty.shape, Shape::Function(_)) {
+            // A constructor has no type, so that was a macro.
+            return match (self.bodies.innermost().map(|id| self.types[id].tag), specifiers.ty.shape) {
+                (Some(tag), Shape::Unknown(cause)) if tag == declarator.name.symbol => Err(cause),
+                _ => self.rest_of_function(),
+            };
+        }
         let width = width.map(|(at, width)| width.map(|width| (at, width))).transpose()?;
         if self.token.kind == Kind::Word && self.typedef(self.token).is_none() {
             let word =
                 if width.is_some() { self.token } else { self.name_and_macro(declarator.name, self.token).1 };
             return Err(self.unknown_macro(word));
         }
-        if self.is_cpp() {
-            self.declare_cpp_member(declarator.name, ty)?;
-        }
         self.note(|survey| survey.declarator = Some(first));
         self.add_member(&declarator, ty, width);
-        Ok(())
+        if self.is_cpp() && (self.eat(Kind::Assign) || self.token.kind == Kind::OpenBrace) {
+            self.take_operand()?;
+        }
+        Ok(false)
     }
 
     fn add_member(
@@ -141,7 +160,7 @@ impl Parser<'_> {
         width: Option<(Position, Result<i128, Cause>)>,
     ) {
         let Declarator { name, attributes, .. } = declarator;
-        let is_private = self.bodies.innermost().is_some_and(|holder| self.types[holder].in_private_part);
+        let is_private = self.in_private_part();
         self.note_member(*name);
         let flexible = self.types.flexible_layout(ty, self.target);
         let member = flexible.unwrap_or_else(|| self.member_layout(ty, *name)).and_then(|layout| {
@@ -156,6 +175,9 @@ impl Parser<'_> {
                 flexible: flexible.is_some(),
             })
         });
+        if let Some(class) = self.bodies.innermost().filter(|_| self.is_cpp()) {
+            self.add_cpp_member(class, *name, ty, attributes);
+        }
         match member {
             Ok(member) => self.bodies.add(
                 Field { name: name.symbol, ty, written: attributes.written, is_private },

@@ -62,6 +62,12 @@ enum Meaning {
         index: u32,
         is_object: bool,
     },
+    // The rest are C++'s. Each number is an index into a table of its own kind.
+    /// With its formula, if it has one.
+    Function(Option<u32>),
+    Namespace(cpp::ScopeId),
+    Template(u32),
+    Pack(u32),
 }
 
 pub struct Parser<'a> {
@@ -112,6 +118,8 @@ impl<'a> Parser<'a> {
             keywords[index] = Some(keyword);
         });
         let start = Token::bare(Kind::Semicolon, Position::default());
+        let cpp = cpp::Cpp::default();
+        let tree = toolchain.dialect.language.is_cpp().then(|| cpp.scopes.clone());
         let mut parser = Self {
             source,
             target: &toolchain.target,
@@ -127,8 +135,8 @@ impl<'a> Parser<'a> {
             braces: 0,
             depth: 0,
             types: Types::default(),
-            names: Names::default(),
-            tags: Names::default(),
+            names: Names::new(tree.clone()),
+            tags: Names::new(tree),
             constants: Vec::new(),
             strings: Vec::new(),
             definitions: Vec::new(),
@@ -136,7 +144,7 @@ impl<'a> Parser<'a> {
             derivations: Vec::new(),
             bodies: Default::default(),
             unknown: Default::default(),
-            cpp: Default::default(),
+            cpp,
             survey: None,
         };
         parser.declare_builtin_types();
@@ -187,14 +195,30 @@ impl<'a> Parser<'a> {
         self.source.toolchain.dialect.language.is_cpp()
     }
 
+    fn begin_next_input(&mut self) {
+        self.source.next_input();
+        self.ahead.clear();
+        self.token.kind = Kind::Semicolon;
+        self.advance();
+    }
+
+    /// Reads the next input as the name of a class, which is listed under `name` whatever its own is.
+    pub fn request_next_input(&mut self, name: &str) {
+        self.begin_next_input();
+        let tokens: Vec<_> =
+            std::iter::from_fn(|| (self.token.kind != Kind::End).then(|| self.advance())).collect();
+        if let Ok(ty @ Type { shape: Shape::Record(id), .. }) = self.replay(&tokens, Self::type_name) {
+            self.complete(ty);
+            self.cpp[id].requested_as.push(name.into());
+        }
+    }
+
     /// Reads the next input as one constant expression, and gives its value in decimal.
     pub fn evaluate_next_input(&mut self) -> Parsed<String> {
         if let Some(cause) = self.source.stopped() {
             return Err(cause);
         }
-        self.source.next_input();
-        self.token.kind = Kind::Semicolon;
-        self.advance();
+        self.begin_next_input();
         let (at, mark) = (self.token.at, self.source.doubt_mark(self.doubts_before_token));
         let value = self.expression()?;
         self.eat(Kind::Semicolon);
@@ -212,15 +236,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Has `read` take `tokens` as its whole input, and then goes on from where it was.
-    fn with_tokens<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let end = Token::bare(Kind::End, self.token.at);
+    fn with_tokens<T>(&mut self, tokens: &[Token], read: impl FnOnce(&mut Self) -> T) -> T {
+        let end = Token::bare(Kind::End, tokens.last().unwrap_or(&self.token).at);
         let mut ahead: VecDeque<_> =
-            tokens.into_iter().map(|token| self.classified(token)).chain([end]).collect();
+            tokens.iter().map(|&token| self.classified(token)).chain([end]).collect();
         let (token, previous) =
             (std::mem::replace(&mut self.token, ahead.pop_front().unwrap_or(end)), self.previous);
-        let outer = std::mem::replace(&mut self.ahead, ahead);
+        let (outer, doubts) = (std::mem::replace(&mut self.ahead, ahead), self.doubts_before_token);
+        self.previous = Token::bare(Kind::Semicolon, self.token.at);
         let result = read(self);
-        (self.token, self.previous, self.ahead) = (token, previous, outer);
+        (self.token, self.previous, self.ahead, self.doubts_before_token) = (token, previous, outer, doubts);
         result
     }
 
@@ -331,6 +356,10 @@ impl<'a> Parser<'a> {
     }
 
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.is_cpp() {
+            let scope = self.new_scope(cpp::ScopeKind::Block, Symbol::EMPTY);
+            return self.within(scope, |this| this.nested(read));
+        }
         self.names.enter_scope();
         self.tags.enter_scope();
         let result = self.nested(read);
@@ -358,10 +387,11 @@ impl<'a> Parser<'a> {
     }
 
     fn spell(&self, ty: Type) -> padmap_model::Text {
-        spelling::Speller { types: &self.types, symbols: &self.source.symbols }.spell(ty)
+        spelling::Speller { types: &self.types, symbols: &self.source.symbols, is_canonical: false }.spell(ty)
     }
 
     fn layout(&mut self, ty: Type, at: Position) -> Parsed<TypeLayout> {
+        self.complete(ty);
         self.types.layout(ty, self.target).map_err(|missing| self.cause_of(missing, ty, at))
     }
 

@@ -124,4 +124,28 @@ impl Parser<'_> {
             }
         })
     }
+
+    /// From a `<` to past its `>`.
+    fn skip_angle_brackets(&mut self) -> Parsed<()> {
+        let mut depth = 0;
+        loop {
+            match self.token.kind {
+                Kind::Less => depth += 1,
+                Kind::Greater => depth -= 1,
+                Kind::ShiftRight => depth -= 2,
+                Kind::OpenParen | Kind::OpenBracket => {
+                    self.skip_group()?;
+                    continue;
+                }
+                Kind::End | Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace => {
+                    return Err(self.expected(Kind::Greater));
+                }
+                _ => {}
+            }
+            self.advance();
+            if depth <= 0 {
+                return Ok(());
+            }
+        }
+    }
 }

@@ -13,6 +13,11 @@ use crate::token::{Kind, Position, Token};
 impl Parser<'_> {
     /// primary: identifier | literal | generic-selection
     pub(super) fn primary(&mut self) -> Parsed<Value> {
+        if self.is_cpp()
+            && let Some(value) = self.cpp_primary()?
+        {
+            return Ok(value);
+        }
         let token = self.token;
         let value = match (token.kind, self.keyword()) {
             (Kind::Word, _) => return self.identifier(),
@@ -41,16 +46,9 @@ impl Parser<'_> {
     }
 
     fn identifier(&mut self) -> Parsed<Value> {
-        let meaning = match self.is_cpp() && self.at_scope_operator(1) {
-            true => match self.qualified()? {
-                Ok(meaning) => Some(meaning),
-                Err(cause) => return Ok(Value::unknown(cause)),
-            },
-            false => self.names.get(self.token.symbol).copied(),
-        };
         let word = self.token;
         let address = Known::Address(Object::Variable(word.symbol), 0);
-        let value = match meaning {
+        let value = match self.names.get(word.symbol).copied() {
             Some(Meaning::Constant { ty, index, is_object: false }) => {
                 Value::new(ty, self.constants[index as usize])
             }
@@ -64,7 +62,7 @@ impl Parser<'_> {
                 place: Some(Place { align, ..Place::default() }),
                 mark: Mark::Variable(word.symbol),
             },
-            Some(Meaning::Typedef(_)) => return Err(self.unexpected("an expression")),
+            Some(_) => return Err(self.unexpected("an expression")),
             None => return self.undeclared(),
         };
         self.take_significant();
@@ -259,9 +257,10 @@ impl Parser<'_> {
     /// Reads a member's name, and gives that member of `record`.
     pub(super) fn member(&mut self, record: Value) -> Parsed<Value> {
         let name = self.name("a member's name")?;
+        let record = Value { ty: self.types.referent(record.ty), ..record };
         let found = self.layout(record.ty, name.at).and_then(|_| {
             let field = if let Shape::Record(id) = record.ty.shape {
-                self.types.find_field(id, name.symbol)
+                self.types.find_field(id, name.symbol).or_else(|| self.inherited_field(id, name.symbol))
             } else {
                 None
             };

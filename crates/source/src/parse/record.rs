@@ -7,6 +7,7 @@ use super::attribute::Attributes;
 use super::types::{Field, Record, RecordId, Shape, Type};
 use super::{Parsed, Parser};
 use crate::nesting::MAX_NESTING;
+use crate::preprocess::DoubtMark;
 use crate::problems::Cause;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
@@ -18,6 +19,8 @@ const MAX_MEMBERS: u32 = 1 << 22;
 #[derive(Default)]
 pub struct Bodies {
     open: Vec<Body>,
+    /// How many of those have nothing to do with what is being read.
+    hidden: usize,
     fields: Vec<Field>,
     members: Vec<Member>,
     positions: Vec<Position>,
@@ -33,7 +36,16 @@ struct Body {
 
 impl Bodies {
     pub fn is_empty(&self) -> bool {
-        self.open.is_empty()
+        self.open.len() == self.hidden
+    }
+
+    /// Returns what [`Self::show`] needs.
+    pub fn hide(&mut self) -> usize {
+        std::mem::replace(&mut self.hidden, self.open.len())
+    }
+
+    pub fn show(&mut self, hidden: usize) {
+        self.hidden = hidden;
     }
 
     pub fn add(&mut self, field: Field, member: Member, at: Position) {
@@ -43,11 +55,11 @@ impl Bodies {
     }
 
     pub fn innermost(&self) -> Option<RecordId> {
-        self.open.last().map(|body| body.id)
+        self.open[self.hidden..].last().map(|body| body.id)
     }
 
     pub fn spoil_innermost(&mut self, cause: Cause) {
-        if let Some(body) = self.open.last_mut() {
+        if let Some(body) = self.open[self.hidden..].last_mut() {
             body.spoiled.get_or_insert(cause);
         }
     }
@@ -59,37 +71,82 @@ impl Parser<'_> {
     /// `before` holds the attributes of the specifiers so far.
     pub(super) fn record_specifier(&mut self, kind: RecordKind, before: &mut Attributes) -> Parsed<Type> {
         let mark = self.source.doubt_mark(self.doubts_before_token);
-        let Token { at, symbol: keyword, .. } = self.advance();
-        let mut attributes = Attributes::default();
-        let tag = self.tag(&mut attributes)?;
-        if self.is_cpp() {
-            attributes.spoiled = self.class_head(tag)?.or(attributes.spoiled);
+        if self.is_cpp()
+            && let Some(ty) = self.postpone_class(kind, mark)?
+        {
+            return Ok(ty);
         }
-        if self.token.kind != Kind::OpenBrace {
-            return self.record_reference(kind, tag, at, attributes, before);
+        let (keyword, mut attributes) = (self.advance(), Attributes::default());
+        let specializes = std::mem::take(&mut self.cpp.instantiation.specializes);
+        if let Some(id) = self.cpp.instantiation.defines.take() {
+            self.attributes(&mut attributes)?;
+            return self.record_definition(id, keyword, attributes, mark);
         }
-        let (id, earlier) = self.begin_definition(kind, tag, at, &mut attributes);
-        attributes = attributes.then(before.take_declspec());
-        let is_class = self.source.symbols.bytes(keyword) == b"class";
-        let is_private = self.types[id]
-            .enclosing
-            .is_some_and(|outer| self.types[outer].in_private_part || self.types[outer].is_private);
+        let mut tag = self.tag(&mut attributes)?;
+        let has_body = self.token.kind == Kind::OpenBrace || self.is_cpp() && self.at_class_body();
+        attributes = if has_body { attributes.then(before.take_declspec()) } else { attributes };
+        if self.is_resolved(tag) {
+            match (self.typedef(tag).unwrap_or_else(|| self.unknown_type(tag)), has_body) {
+                (ty @ Type { shape: Shape::Record(id), .. }, _) if has_body || specializes => {
+                    self.forget_pending(id);
+                    return if has_body {
+                        self.within(self.cpp[id].home, |this| {
+                            this.record_definition(id, keyword, attributes, mark)
+                        })
+                    } else {
+                        Ok(ty)
+                    };
+                }
+                (ty, false) => return Ok(ty),
+                // A specialisation owes nothing to its template.
+                (ty, true) => {
+                    attributes.spoiled =
+                        self.layout(ty, tag.at).err().filter(|_| !specializes).or(attributes.spoiled);
+                    let (id, full_name) = (
+                        self.new_record(kind, Symbol::EMPTY, keyword.at),
+                        self.qualify(std::mem::take(&mut tag.symbol)),
+                    );
+                    (self.types[id].tag, self.types[id].full_name) = (self.cpp.last_name, full_name);
+                    return self.record_definition(id, keyword, attributes, mark);
+                }
+            }
+        }
+        if !has_body {
+            return self.record_reference(kind, tag, keyword.at, attributes, before);
+        }
+        let (id, earlier) = self.begin_definition(kind, tag, keyword.at, &mut attributes);
+        let read = self.record_definition(id, keyword, attributes, mark);
+        read.map(|ty| earlier.map_or(ty, |earlier| self.redefinition(earlier, id)))
+    }
+
+    /// From after its name.
+    fn record_definition(
+        &mut self,
+        id: RecordId,
+        keyword: Token,
+        mut attributes: Attributes,
+        mark: DoubtMark,
+    ) -> Parsed<Type> {
         let record = &mut self.types[id];
-        (record.is_pod, record.in_private_part, record.is_private) = (!is_class, is_class, is_private);
+        (record.defined, record.layout, record.at) = (true, None, keyword.at);
+        self.definitions.push(Shape::Record(id));
+        let (scope, unknown_base) =
+            if self.is_cpp() { self.class_head(id, keyword, &attributes) } else { Default::default() };
+        if self.token.kind != Kind::OpenBrace {
+            let cause = unknown_base.unwrap_or_else(|| self.expected(Kind::OpenBrace));
+            self.types[id].layout = Some(Err(cause));
+            return Err(cause);
+        }
 
         // GCC takes the pack that is in force at the closing brace, and the others that at the opening one.
-        let mut pack = self.source.pack();
+        let mut pack = self.pack_in_force();
         let ms_struct = self.source.ms_struct().then_some(BitFieldRules::MsStruct);
-        let spoiled = attributes.spoiled.or(self.unknown.open_pack).or(self.cpp.enclosed_by);
+        let spoiled = attributes.spoiled.or(self.unknown.open_pack).or(unknown_base);
         self.bodies.open.push(Body { id, first_member: self.bodies.fields.len(), spoiled });
         let open = self.token;
-        let mut read = if self.is_cpp() {
-            self.class_scope(Shape::Record(id), Self::member_declarations)
-        } else {
-            self.nested(Self::member_declarations)
-        };
+        let mut read = self.within(scope, |this| this.nested(Self::member_declarations));
         if self.target.is_gcc() {
-            pack = self.source.pack();
+            pack = self.pack_in_force();
         }
         self.note_braces(id, open);
         let doubt = self.source.doubt_since(mark);
@@ -109,9 +166,6 @@ impl Parser<'_> {
             doubt.or(attributes.spoiled).or(pack.unmodelled).or(read.err()),
             attributes.reversed_order,
         );
-        if let Some(earlier) = earlier {
-            return read.map(|()| self.redefinition(earlier, id));
-        }
         read.map(|()| Shape::Record(id).into())
     }
 
@@ -119,15 +173,25 @@ impl Parser<'_> {
     pub(super) fn tag(&mut self, attributes: &mut Attributes) -> Parsed<Token> {
         loop {
             self.attributes(attributes)?;
+            self.resolve_name()?;
             if self.token.kind != Kind::Word {
                 return Ok(Token::bare(Kind::Word, self.token.at));
             }
             let word = self.take_significant();
             // `struct PACKED S {` and `struct ALIGNED(8) S {`, with the macro undefined.
             let is_macro = match self.token.kind {
-                Kind::Word if self.is_cpp() && self.text(self.token.symbol) == "final" => false,
+                _ if self.is_resolved(word) => false,
+                Kind::Word
+                    if self.is_cpp() && matches!(&*self.text(self.token.symbol), "final" | "sealed") =>
+                {
+                    false
+                }
                 // In C++, `struct S s{};` has an initialiser.
                 Kind::Word if self.is_cpp() && self.tags.get(word.symbol).is_some() => false,
+                Kind::Word if self.is_cpp() => {
+                    matches!(self.peek(1).kind, Kind::OpenBrace | Kind::Colon | Kind::Word)
+                        && !self.at_scope_operator(1)
+                }
                 Kind::Word => self.peek(1).kind == Kind::OpenBrace,
                 Kind::OpenParen => {
                     self.tags.get(word.symbol).is_none()
@@ -157,22 +221,20 @@ impl Parser<'_> {
         }
     }
 
-    fn new_record(&mut self, kind: RecordKind, tag: Symbol, at: Position) -> RecordId {
+    pub(super) fn new_record(&mut self, kind: RecordKind, tag: Symbol, at: Position) -> RecordId {
+        let full_name = if self.is_cpp() && tag != Symbol::EMPTY { self.qualify(tag) } else { Symbol::EMPTY };
+        if self.is_cpp() {
+            self.cpp.add_class();
+        }
         let id = self.types.add_record(Record {
             kind,
             tag,
+            full_name,
             defined: false,
             layout: None,
             fields: 0..0,
             fields_by_name: Default::default(),
-            spec: RecordSpec {
-                kind,
-                packed: false,
-                pack: None,
-                aligned: None,
-                bit_field_rules: None,
-                is_cpp: self.is_cpp(),
-            },
+            spec: RecordSpec { kind, packed: false, pack: None, aligned: None, bit_field_rules: None },
             at,
             written: Default::default(),
             pack_at: at,
@@ -181,9 +243,7 @@ impl Parser<'_> {
             typedefs: Vec::new(),
             first_use: None,
             holds_empty_record: false,
-            is_pod: true,
-            in_private_part: false,
-            is_private: false,
+            is_private: self.in_private_part(),
             flattened: (0, 0),
         });
         if tag != Symbol::EMPTY {
@@ -219,6 +279,11 @@ impl Parser<'_> {
                 id
             }
             Some(&other) => return Ok(Shape::Unknown(self.wrong_tag(tag, other)).into()),
+            None if self.is_cpp() && !alone => {
+                let id = self.within(self.scope_for_mentions(), |this| this.new_record(kind, tag.symbol, at));
+                self.types[id].is_private = false;
+                id
+            }
             None => self.new_record(kind, tag.symbol, at),
         };
         // Attributes on an early mention reach the definition, except in GCC.
@@ -251,10 +316,7 @@ impl Parser<'_> {
                 (self.new_record(kind, tag.symbol, at), None)
             }
         };
-        let record = &mut self.types[id];
-        (record.defined, record.layout, record.at) = (true, None, at);
-        record.enclosing = self.bodies.innermost();
-        self.definitions.push(Shape::Record(id));
+        self.types[id].enclosing = self.bodies.innermost();
         (id, earlier)
     }
 
@@ -303,6 +365,9 @@ impl Parser<'_> {
         let (spec, at) = (types[id].spec, types[id].at);
         let layout = match spoiled {
             Some(cause) => Err(cause),
+            None if self.source.toolchain.dialect.language.is_cpp() => {
+                self.place_class(id, start).map_err(|_| self.too_large(at, "class"))
+            }
             None => {
                 padmap_abi::place(self.target, &spec, &types.members[start..], &mut types.placements, None)
                     .map_err(|_| self.too_large(at, "record"))
@@ -346,29 +411,6 @@ impl Parser<'_> {
         let is_empty = self.bodies.members[first..].iter().all(|member| member.bit_size() == 0);
         self.types[id].holds_empty_record = is_empty || self.bodies.fields[first..].iter().any(holds_empty);
         self.types[id].flattened = (depth, count);
-        if self.is_cpp() { self.check_packed_members(id, first) } else { Ok(()) }
-    }
-
-    /// C++ compilers do not pack a member that is no plain old data, each in its own way.
-    fn check_packed_members(&mut self, id: RecordId, first: usize) -> Parsed<()> {
-        for index in first..self.bodies.fields.len() {
-            let is_pod = match self.types.innermost_element(self.bodies.fields[index].ty).shape {
-                Shape::Record(held) => self.types[held].is_pod,
-                Shape::VaList => !self.target.is_gcc() || self.target.abi.va_list_size.is_none(),
-                _ => true,
-            };
-            self.types[id].is_pod &= is_pod;
-            if !is_pod
-                && (self.types[id].spec.packed
-                    || self.bodies.members[index].packed
-                    || self.target.abi.all_packed)
-            {
-                return Err(self.beyond_plain_structs(
-                    self.bodies.positions[index],
-                    "packed members that are not plain old data",
-                ));
-            }
-        }
         Ok(())
     }
 

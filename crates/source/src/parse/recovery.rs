@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::declaration::Context;
-use super::keyword::Keyword;
+use super::keyword::{CppKeyword, Keyword};
 use crate::problems::Cause;
 use crate::token::{Kind, Token};
 
@@ -46,7 +46,16 @@ impl Parser<'_> {
     }
 
     fn at_definition(&self) -> bool {
-        matches!(self.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum | Keyword::Typedef))
+        matches!(
+            self.keyword(),
+            Some(
+                Keyword::Struct
+                    | Keyword::Union
+                    | Keyword::Enum
+                    | Keyword::Typedef
+                    | Keyword::Cpp(CppKeyword::Namespace | CppKeyword::Template)
+            )
+        )
     }
 
     /// Steps past the next `;` or block at this level of braces. Returns true if it stopped sooner, at what may

@@ -1,5 +1,13 @@
 //! What names mean. A symbol indexes its innermost binding; leaving a scope restores those that it hid.
+//!
+//! In C++ only the global scope is kept so. A name that any other scope declares is looked for in the tree of [`Scopes`].
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::cpp::{ScopeId, Scopes};
 use crate::symbol::Symbol;
 
 struct Binding<T> {
@@ -14,15 +22,54 @@ pub struct Names<T> {
     innermost: Vec<u32>,
     bindings: Vec<Binding<T>>,
     scope_starts: Vec<usize>,
-}
-
-impl<T> Default for Names<T> {
-    fn default() -> Self {
-        Self { innermost: Vec::new(), bindings: Vec::new(), scope_starts: Vec::new() }
-    }
+    tree: Option<Rc<RefCell<Scopes>>>,
+    nested: HashMap<(ScopeId, Symbol), T>,
+    /// For each symbol, whether `nested` has it.
+    is_nested: Vec<bool>,
 }
 
 impl<T> Names<T> {
+    /// `tree` is for C++.
+    pub fn new(tree: Option<Rc<RefCell<Scopes>>>) -> Self {
+        Self {
+            innermost: Vec::new(),
+            bindings: Vec::new(),
+            scope_starts: Vec::new(),
+            tree,
+            nested: HashMap::default(),
+            is_nested: Vec::new(),
+        }
+    }
+
+    /// `None` in C, and at the global scope.
+    #[inline]
+    fn inner_scope(&self) -> Option<ScopeId> {
+        Some(self.tree.as_ref()?.borrow().current).filter(|&scope| scope != ScopeId::GLOBAL)
+    }
+
+    pub fn get_declared_in(&self, scope: ScopeId, symbol: Symbol) -> Option<&T> {
+        if scope == ScopeId::GLOBAL { self.get_outermost(symbol) } else { self.nested.get(&(scope, symbol)) }
+    }
+
+    /// What `scope::symbol` means.
+    pub fn get_in(&self, scope: ScopeId, symbol: Symbol) -> Option<&T> {
+        let declares = |scope| self.get_declared_in(scope, symbol).is_some();
+        self.get_declared_in(self.tree.as_ref()?.borrow().find_in(scope, true, &declares)?, symbol)
+    }
+
+    /// The scope whose declaration `symbol` means here.
+    #[inline(never)]
+    pub fn scope_of(&self, symbol: Symbol) -> Option<ScopeId> {
+        self.tree.as_ref()?.borrow().find(&|scope| self.get_declared_in(scope, symbol).is_some())
+    }
+
+    pub fn bind_outermost(&mut self, symbol: Symbol, meaning: T) {
+        match self.index(symbol) {
+            Some(index) => self.bindings[index].meaning = meaning,
+            None => self.push(symbol, meaning),
+        }
+    }
+
     #[inline]
     fn index(&self, symbol: Symbol) -> Option<usize> {
         (*self.innermost.get(symbol.index())? as usize).checked_sub(1)
@@ -30,21 +77,38 @@ impl<T> Names<T> {
 
     #[inline]
     pub fn get(&self, symbol: Symbol) -> Option<&T> {
+        if self.is_nested.get(symbol.index()) == Some(&true) {
+            return self.get_declared_in(self.scope_of(symbol)?, symbol);
+        }
         Some(&self.bindings[self.index(symbol)?].meaning)
     }
 
     pub fn get_mut(&mut self, symbol: Symbol) -> Option<&mut T> {
+        if let Some(scope) = self.inner_scope() {
+            return self.nested.get_mut(&(scope, symbol));
+        }
         let index = self.index(symbol)?;
         Some(&mut self.bindings[index].meaning)
     }
 
     pub fn get_in_this_scope(&self, symbol: Symbol) -> Option<&T> {
+        if let Some(scope) = self.inner_scope() {
+            return self.nested.get(&(scope, symbol));
+        }
         let index =
             self.index(symbol).filter(|index| self.scope_starts.last().is_none_or(|start| index >= start))?;
         Some(&self.bindings[index].meaning)
     }
 
+    #[inline]
     pub fn bind(&mut self, symbol: Symbol, meaning: T) {
+        let Some(scope) = self.inner_scope() else { return self.push(symbol, meaning) };
+        self.is_nested.resize(self.is_nested.len().max(symbol.index() + 1), false);
+        self.is_nested[symbol.index()] = true;
+        self.nested.insert((scope, symbol), meaning);
+    }
+
+    fn push(&mut self, symbol: Symbol, meaning: T) {
         if self.innermost.len() <= symbol.index() {
             self.innermost.resize(symbol.index() + 256, 0);
         }

@@ -5,7 +5,7 @@ use padmap_model::RecordKind;
 
 use super::attribute::Attributes;
 use super::declaration::Context;
-use super::keyword::{Keyword, Modifier};
+use super::keyword::{CppKeyword, Keyword, Modifier};
 use super::types::{Qualifiers, Shape, Type};
 use super::unknown_word::Reading;
 use super::{Parsed, Parser};
@@ -21,6 +21,8 @@ pub struct Specifiers {
     pub attributes: Attributes,
     pub is_typedef: bool,
     pub is_constexpr: bool,
+    /// `static` or `extern`.
+    pub is_elsewhere: bool,
     /// `__auto_type`: the initialiser gives the type.
     pub is_inferred: bool,
     /// In a stand-in header: only the real library could say what is declared.
@@ -55,6 +57,7 @@ impl Specifiers {
             attributes: Attributes::default(),
             is_typedef: false,
             is_constexpr: false,
+            is_elsewhere: false,
             is_inferred: false,
             is_unsettled: false,
             is_written: false,
@@ -145,8 +148,8 @@ impl Parser<'_> {
                 let goes_on = match token.kind {
                     Kind::Word => self.specifier_word(context, &mut words, specifiers)?,
                     Kind::Colon if words.is_empty() && self.at_scope_operator(0) => {
-                        words.base = self.cpp_type_name()?;
-                        words.base.is_some()
+                        self.resolve_name()?;
+                        self.token.kind == Kind::Word
                     }
                     Kind::OpenBracket if self.at_standard_attribute() => {
                         self.specifier_attributes(&mut specifiers.attributes, !words.is_empty())?;
@@ -193,7 +196,7 @@ impl Parser<'_> {
                 {
                     break;
                 }
-                Keyword::Void | Keyword::Scalar(_) if words.base.is_some() => break,
+                Keyword::Void | Keyword::Scalar(_) | Keyword::Character(..) if words.base.is_some() => break,
                 _ => {
                     let mut base = None;
                     match keyword {
@@ -206,13 +209,18 @@ impl Parser<'_> {
                             let message = format!("a member cannot be '{word}' in C; for C++, add `-x c++`");
                             specifiers.spoiled = Some(self.error(self.token.at, message));
                         }
+                        Keyword::Storage if self.is_cpp() => {
+                            specifiers.is_elsewhere |=
+                                matches!(self.source.symbols.bytes(token.symbol), b"static" | b"extern");
+                        }
+                        Keyword::Character(scalar, mark) => base = Some(Type::from(scalar).qualified(mark)),
                         Keyword::Storage => {
                             let symbols = &self.source.symbols;
                             self.survey.iter_mut().for_each(|survey| {
                                 survey.is_extern |= symbols.bytes(token.symbol) == b"extern"
                             });
                         }
-                        Keyword::Extension | Keyword::Decoration => {}
+                        Keyword::Extension | Keyword::Decoration | Keyword::Cpp(CppKeyword::Typename) => {}
                         Keyword::Qualifier(qualifier) => qualifiers = qualifiers.with(qualifier),
                         Keyword::Atomic => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
                         Keyword::Void => base = Some(Shape::Void.into()),
@@ -277,12 +285,8 @@ impl Parser<'_> {
             }
             self.reconsider_unknown_type(words, specifiers);
         }
-        if self.is_cpp()
-            && let Some(ty) = self.cpp_type_name()?
-        {
-            words.base = Some(ty);
-            return Ok(true);
-        }
+        self.resolve_name()?;
+        let token = self.token;
         if let Some(ty) = self.typedef(token) {
             words.base = Some(ty);
             self.take_significant();
@@ -364,7 +368,10 @@ impl Parser<'_> {
 
     /// `typeof` `(` (type-name | expression) `)`
     fn typeof_specifier(&mut self, unqualified: bool) -> Parsed<Type> {
-        let (at, realigned) = (self.advance().at, self.realigned_operands);
+        let (keyword @ Token { at, .. }, realigned) = (self.advance(), self.realigned_operands);
+        if self.is_cpp() && !self.text(keyword.symbol).contains("typeof") {
+            return self.declared_type_of(keyword);
+        }
         let ty = self.parenthesised(|this| {
             if this.at_type_name() {
                 return this.type_name();

@@ -1,5 +1,6 @@
 //! Writes a type as C does.
 
+use padmap_abi::Scalar;
 use padmap_model::Text;
 
 use super::types::{Length, Parameters, Qualifiers, Shape, Type, Types};
@@ -20,6 +21,8 @@ const QUALIFIER_WORDS: [(Qualifiers, &str); 6] = [
 pub struct Speller<'s, 'a> {
     pub types: &'s Types,
     pub symbols: &'s Symbols<'a>,
+    /// Whether to look through typedefs.
+    pub is_canonical: bool,
 }
 
 fn push_qualifiers(qualifiers: Qualifiers, out: &mut Text) {
@@ -31,7 +34,12 @@ fn push_qualifiers(qualifiers: Qualifiers, out: &mut Text) {
 }
 
 impl Speller<'_, '_> {
+    fn seen(&self, ty: Type) -> Type {
+        if self.is_canonical { Type::from(ty.shape).qualified(ty.qualifiers) } else { ty }
+    }
+
     pub fn spell(&self, ty: Type) -> Text {
+        let ty = self.seen(ty);
         if ty.name != Symbol::EMPTY && ty.qualifiers == ty.named_qualifiers {
             return self.symbols.owned_text(ty.name);
         }
@@ -42,11 +50,14 @@ impl Speller<'_, '_> {
 
     /// The type that `ty` is derived from, unless it is spelled by a name.
     fn inner(&self, ty: Type) -> Option<Type> {
-        match ty.shape {
+        let inner = match ty.shape {
             _ if ty.name != Symbol::EMPTY => None,
             Shape::Function(id) => Some(self.types[id].result),
+            Shape::Reference { to, .. } => Some(self.types[to]),
+            Shape::MemberPointer(id) => Some(self.types[id].to),
             _ => self.types.pointee(ty),
-        }
+        };
+        inner.map(|inner| self.seen(inner))
     }
 
     fn needs_parentheses(&self, pointee: Type) -> bool {
@@ -78,15 +89,29 @@ impl Speller<'_, '_> {
             return out.push_str("... ");
         }
         self.before_name(inner, out, depth + 1);
-        if let Shape::Pointer { size, .. } = ty.shape {
-            out.push_str(if self.needs_parentheses(inner) { "(*" } else { "*" });
-            push_qualifiers(ty.qualifiers, out);
-            out.push_str(match size {
-                4 => "__ptr32 ",
-                8 => "__ptr64 ",
-                _ => "",
-            });
+        let mark = match ty.shape {
+            Shape::Pointer { .. } | Shape::MemberPointer(_) => "*",
+            Shape::Reference { is_rvalue, .. } => {
+                if is_rvalue {
+                    "&&"
+                } else {
+                    "&"
+                }
+            }
+            _ => return,
+        };
+        out.push_str(if self.needs_parentheses(inner) { "(" } else { "" });
+        if let Shape::MemberPointer(id) = ty.shape {
+            self.base(self.seen(self.types[id].class), out);
+            out.push_str("::");
         }
+        out.push_str(mark);
+        push_qualifiers(ty.qualifiers, out);
+        out.push_str(match ty.shape {
+            Shape::Pointer { size: 4, .. } => "__ptr32 ",
+            Shape::Pointer { size: 8, .. } => "__ptr64 ",
+            _ => "",
+        });
     }
 
     fn after_name(&self, ty: Type, inner: Type, out: &mut Text, depth: usize) {
@@ -103,7 +128,7 @@ impl Speller<'_, '_> {
                 let parameters = self.types.parameters_of(id);
                 for (index, parameter) in parameters.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    self.write(parameter.ty, out, depth + 1);
+                    self.write(self.seen(parameter.ty), out, depth + 1);
                     if out.len() > MAX_LENGTH {
                         break;
                     }
@@ -130,6 +155,21 @@ impl Speller<'_, '_> {
         };
         match ty.shape {
             _ if ty.name != Symbol::EMPTY => out.push_str(&self.symbols.text(ty.name)),
+            Shape::Record(id) if self.types[id].full_name != Symbol::EMPTY => {
+                out.push_str(&self.symbols.text(self.types[id].full_name))
+            }
+            Shape::Record(id) if self.is_canonical && !self.types[id].typedefs.is_empty() => {
+                out.push_str(&self.symbols.text(self.types[id].typedefs[0].0))
+            }
+            Shape::Enum(id) if self.types[id].full_name != Symbol::EMPTY => {
+                out.push_str(&self.symbols.text(self.types[id].full_name))
+            }
+            Shape::Scalar(_) if ty.qualifiers.has(Qualifiers::WIDE) => out.push_str("wchar_t"),
+            Shape::Scalar(scalar) if ty.qualifiers.has(Qualifiers::UNICODE) => out.push_str(match scalar {
+                Scalar::UnsignedChar => "char8_t",
+                Scalar::UnsignedShort => "char16_t",
+                _ => "char32_t",
+            }),
             Shape::Record(id) => tagged(self.types[id].kind.keyword(), self.types[id].tag),
             Shape::Enum(id) => tagged("enum", self.types[id].tag),
             Shape::Void => out.push_str("void"),

@@ -13,7 +13,7 @@ use crate::problems::Cause;
 use crate::symbol::Symbol;
 use crate::token::Position;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers(u8);
 
 impl Qualifiers {
@@ -25,6 +25,9 @@ impl Qualifiers {
     pub const UNALIGNED: Self = Self(1 << 4);
     /// AVR's `__memx`, whose pointers take three bytes.
     pub const FAR: Self = Self(1 << 5);
+    /// In C++, `wchar_t` and `charN_t` are types of their own.
+    pub const WIDE: Self = Self(1 << 6);
+    pub const UNICODE: Self = Self(1 << 7);
 
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -73,6 +76,7 @@ indices! {
     FunctionId in functions: Function, add_function;
     RecordId in records: Record, add_record;
     EnumId in enums: Enum, add_enum;
+    MemberPointerId in member_pointers: MemberPointer, add_member_pointer;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +98,11 @@ pub enum Shape {
         to: PointeeId,
         size: u8,
     },
+    Reference {
+        to: PointeeId,
+        is_rvalue: bool,
+    },
+    MemberPointer(MemberPointerId),
     Array(ArrayId),
     Function(FunctionId),
     Record(RecordId),
@@ -180,7 +189,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
     Known(u64),
     Unspecified,
@@ -212,8 +221,21 @@ pub struct Function {
     pub parameters: Parameters,
 }
 
+#[derive(Clone, Copy)]
+pub struct MemberPointer {
+    pub class: Type,
+    pub to: Type,
+    pub at: Position,
+    /// Whether its class was only declared where it was written.
+    pub was_incomplete: bool,
+    /// `None` until it is needed.
+    pub layout: Option<Result<TypeLayout, Cause>>,
+}
+
 pub struct Enum {
     pub tag: Symbol,
+    /// In C++, with its namespaces and classes.
+    pub full_name: Symbol,
     /// `None` until it is known.
     pub integer: Option<Result<Scalar, Cause>>,
     pub aligned: Option<u32>,
@@ -238,6 +260,8 @@ pub struct Record {
     pub kind: RecordKind,
     /// Empty if it has none.
     pub tag: Symbol,
+    /// In C++, with its namespaces, classes and arguments.
+    pub full_name: Symbol,
     /// Whether a body for it has begun.
     pub defined: bool,
     /// `None` until the body ends.
@@ -260,11 +284,7 @@ pub struct Record {
     pub first_use: Option<Use>,
     /// Whether it is, or holds, a record with no members, which C and C++ size differently.
     pub holds_empty_record: bool,
-    /// In C++: false if it, or a record in it, may have private members.
-    pub is_pod: bool,
-    /// In C++: whether what its body declares next is private or protected.
-    pub in_private_part: bool,
-    /// In C++: whether it is declared in such a part of another record.
+    /// In C++: whether its name can be used only inside some class.
     pub is_private: bool,
     /// How deep its anonymous members nest, and how many members they come to.
     pub flattened: (u32, u32),
@@ -309,6 +329,7 @@ pub struct Types {
     functions: Vec<Function>,
     pub records: Vec<Record>,
     enums: Vec<Enum>,
+    member_pointers: Vec<MemberPointer>,
     pub parameters: Vec<Field>,
     pub fields: Vec<Field>,
     pub members: Vec<Member>,
@@ -329,6 +350,22 @@ impl Types {
     pub fn pointer_to(&mut self, pointee: Type) -> Type {
         let size = if pointee.qualifiers.has(Qualifiers::FAR) { 3 } else { 0 };
         Shape::Pointer { to: self.add_pointee(pointee), size }.into()
+    }
+
+    /// A reference to a reference is one to what that refers to.
+    pub fn reference_to(&mut self, ty: Type, is_rvalue: bool) -> Type {
+        match ty.shape {
+            Shape::Reference { to, is_rvalue: was_rvalue } => {
+                Shape::Reference { to, is_rvalue: is_rvalue && was_rvalue }
+            }
+            _ => Shape::Reference { to: self.add_pointee(ty), is_rvalue },
+        }
+        .into()
+    }
+
+    /// What a reference refers to; any other type itself.
+    pub fn referent(&self, ty: Type) -> Type {
+        if let Shape::Reference { to, .. } = ty.shape { self[to] } else { ty }
     }
 
     /// What `*x` or `x[0]` has as its type.
@@ -413,7 +450,10 @@ impl Types {
             Shape::Complex(part) => target.complex(target.scalar(part)),
             Shape::BitInt { bits, .. } => target.bit_int(bits).ok_or(NoLayout::Incomplete)?,
             Shape::Vector { element, size } => target.vector(element, size),
-            Shape::Pointer { size: 0, .. } => target.pointer(),
+            Shape::Pointer { size: 0, .. } | Shape::Reference { .. } => target.pointer(),
+            Shape::MemberPointer(id) => {
+                self[id].layout.ok_or(NoLayout::Incomplete)?.map_err(NoLayout::Spoiled)?
+            }
             Shape::Pointer { size, .. } => target.pointer_of_size(size.into()),
             Shape::VaList => target.va_list(),
             Shape::Array(id) if self[id].length == Length::Unspecified => return Err(NoLayout::Incomplete),

@@ -163,7 +163,7 @@ impl Parser<'_> {
         let advice = match self.tags.get(word.symbol) {
             _ if is_cpp_word => Some("this is C++; pass `-x c++`".to_owned()),
             _ if self.cpp.uses_library && !text.contains(char::is_uppercase) => {
-                Some("padmap does not know the layouts of the C++ library's classes".to_owned())
+                Some("if it is the C++ library's, padmap has no model of it".to_owned())
             }
             Some(&tag) => Some(format!(
                 "in C it needs its keyword: '{}'; for C++, pass `-x c++`",

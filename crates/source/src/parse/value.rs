@@ -132,6 +132,9 @@ impl Parser<'_> {
                 return Value::new(self.decayed(value.ty), address);
             }
             (Shape::Unknown(cause), _) | (_, Known::Unknown(cause)) => Known::Unknown(cause),
+            (Shape::Reference { to, .. }, _) => {
+                return self.rvalue(Value::lvalue(self.types[to], Known::varies(self.previous.at)));
+            }
             (_, Known::Address(Object::String(string), offset)) => {
                 self.string_element(string, offset, value.ty)
             }

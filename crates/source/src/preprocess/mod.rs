@@ -31,6 +31,7 @@ pub use self::doubt::DoubtMark;
 pub use self::header::{DirectiveKind, Header};
 use self::lexer::Lexer;
 pub use self::library::{Found, Library, Shelf};
+pub use self::pragma::Pack;
 pub use self::source_map::{Origin, SourceMap};
 use crate::problems::{Cause, MAX_ERRORS, Problems};
 use crate::symbol::Symbols;

@@ -73,6 +73,14 @@ impl<'a> Preprocessor<'a> {
                     if target.is_gcc() { self.rest_of_line(line) } else { self.expanded_line(line) };
                 self.pack_pragma(&operands, at);
             }
+            name @ (b"vtordisp" | b"pointers_to_members")
+                if target.abi.microsoft && self.toolchain.dialect.language.is_cpp() =>
+            {
+                let cause = self
+                    .problems
+                    .latent(at, format!("padmap does not model `#pragma {}`", String::from_utf8_lossy(name)));
+                self.doubt_everything(cause);
+            }
             b"once" => self.read_once(self.frame.header),
             name @ (b"push_macro" | b"pop_macro") => {
                 if let [_, string, _] = self.rest_of_line(line)[..] {

@@ -17,7 +17,7 @@ pub enum BuiltIn {
     StandIns,
     /// The base types of `windows.h`, Foundation and CUDA, for when their SDKs are not at hand.
     Sdks,
-    /// C++'s headers, which give what they take from C's and none of their classes.
+    /// C++'s headers, with models of their classes.
     CppLibrary,
 }
 
@@ -45,7 +45,7 @@ impl BuiltIn {
                 "stddef.h" "stdint.h" "stdnoreturn.h" "padmap/fixed-width.h" "omp.h" "quadmath.h" "tgmath.h" "unwind.h"),
             Self::Intrinsics => intrinsics(name, toolchain),
             Self::Sdks => return sdk(name, toolchain),
-            Self::CppLibrary => return cpp_library(name),
+            Self::CppLibrary => return toolchain.library.header(name),
             Self::StandIns => headers!("stand-in", name;
                 "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "inttypes.h" "limits.h" "locale.h" "math.h" "setjmp.h"
                 "signal.h" "stdbit.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "threads.h" "time.h" "uchar.h"
@@ -171,24 +171,6 @@ fn sdk(name: &str, toolchain: &Toolchain) -> Option<Cow<'static, str>> {
         _ => return None,
     };
     headers!("sdk", file; "windows.h" "foundation.h" "cuda.h").map(Cow::Borrowed)
-}
-
-/// Whether `name` is one of C++'s own headers, which says that the file that includes it is C++.
-pub(super) fn cpp_library(name: &str) -> Option<Cow<'static, str>> {
-    const OF_C: &str = "assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg stdbool stddef stdint \
-        stdio stdlib string time uchar wchar wctype";
-    const OWN: &str = "algorithm any array atomic bit bitset charconv chrono compare complex concepts condition_variable deque exception \
-        filesystem format forward_list fstream functional future initializer_list iomanip ios iosfwd iostream istream iterator limits list \
-        locale map memory mutex new numeric optional ostream print queue random ranges ratio regex set shared_mutex span sstream stack \
-        stdexcept streambuf string string_view system_error thread tuple type_traits typeinfo unordered_map unordered_set utility \
-        valarray variant vector bits/stdc++.h iostream.h";
-    let is_in = |list: &str, name: &str| list.split(' ').any(|known| known == name);
-    match name.strip_prefix('c').filter(|of_c| is_in(OF_C, of_c)) {
-        Some(of_c) => Some(format!("#include <{of_c}.h>\n").into()),
-        None => is_in(OWN, name).then_some(
-            "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n".into(),
-        ),
-    }
 }
 
 /// The headers speak of `__SIZE_TYPE__` and the like, which MSVC does not define and user code must not see.

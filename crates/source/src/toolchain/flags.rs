@@ -23,6 +23,14 @@ const UNSUPPORTED: &[&str] = &[
     "-ivfsoverlay",
     "-funsigned-bitfields",
     "-undef",
+    "/vmg",
+    "-vmg",
+    "/vd0",
+    "-vd0",
+    "/vd2",
+    "-vd2",
+    "-fabi-version=",
+    "-fclang-abi-compat=",
     "-fgnuc-version=",
 ];
 
@@ -278,7 +286,13 @@ impl<'a> Flags<'a> {
             (ms_extensions && !target.is_gcc(), ms_extensions && !language.is_cpp());
         let declspec = ms_keywords || self.has("-fdeclspec");
         let hosted = self.switch(&["-fhosted"], &["-ffreestanding"]).unwrap_or(true);
-        Dialect { language, standard, gnu, ms_keywords, declspec, ms_anonymous_members, hosted }
+        let cpp_standard = self.cpp_standard.unwrap_or(match (target.compiler, target.version.major) {
+            (Compiler::Gcc, ..6) => 1998,
+            (Compiler::Gcc, ..11) | (Compiler::Clang, ..16) | (Compiler::Msvc, _) => 2014,
+            _ if target.abi.microsoft => 2014,
+            _ => 2017,
+        });
+        Dialect { language, cpp_standard, standard, gnu, ms_keywords, declspec, ms_anonymous_members, hosted }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a compiler brings to a translation unit: its dialect, predefined macros and header search.
 
 mod built_in;
+mod cpp_library;
 mod flags;
 mod predefined;
 mod recorded;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 
 use padmap_abi::{AbiFlagError, Compiler, Target, TargetError};
 
+use self::cpp_library::CppLibrary;
 use self::flags::Flags;
 pub use self::recorded::Query;
 pub use self::search::{Directory, SearchPath};
@@ -41,7 +43,6 @@ pub enum ToolchainError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     C,
-    /// Its plain structs; any other class is refused.
     Cpp,
     ObjectiveC,
     ObjectiveCpp,
@@ -76,6 +77,7 @@ pub struct Dialect {
     pub language: Language,
     /// The year of the standard.
     pub standard: u16,
+    pub cpp_standard: u16,
     pub gnu: bool,
     /// `__declspec`, `__int64`, `__pragma` and the like.
     pub ms_keywords: bool,
@@ -99,7 +101,9 @@ impl Dialect {
 #[derive(Debug)]
 pub struct Toolchain {
     pub target: Target,
+    arguments: Vec<String>,
     pub(crate) dialect: Dialect,
+    pub(crate) library: CppLibrary,
     pub(crate) search: SearchPath,
     /// The compiler's own macros, as directives.
     pub(crate) predefined: String,
@@ -142,6 +146,7 @@ impl Toolchain {
             target.enable_cpu_features(|name| predefined::value(&predefined, name).is_some());
         }
         let search = SearchPath::new(&target, &dialect, &flags, host, files);
+        let library = CppLibrary::of(&target, &flags);
         let mut command_line = flags.definitions;
         if target.compiler == Compiler::Gcc
             && dialect.hosted
@@ -153,7 +158,22 @@ impl Toolchain {
             command_line.push_str("#if __has_include(<padmap/cuda.h>)\n#include <padmap/cuda.h>\n#endif\n");
         }
         command_line.push_str(&flags.forced_includes);
-        Ok(Self { target, dialect, search, predefined, command_line, unsettled, features: OnceLock::new() })
+        Ok(Self {
+            target,
+            arguments,
+            dialect,
+            library,
+            search,
+            predefined,
+            command_line,
+            unsettled,
+            features: OnceLock::new(),
+        })
+    }
+
+    /// Its flags as GCC spells them, with response files read in.
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
     }
 
     pub fn language(&self) -> Language {
@@ -176,7 +196,7 @@ impl Toolchain {
     }
 
     pub(crate) fn is_cpp_header(name: &str) -> bool {
-        built_in::cpp_library(name).is_some()
+        cpp_library::has_header(name)
     }
 
     pub(crate) fn is_built_in_header(&self, name: &str) -> bool {

@@ -112,7 +112,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
     let mut text = String::with_capacity(1 << 15);
     if target.compiler == Compiler::Msvc {
         msvc(target, flags, &mut text);
-        language(target, dialect.language, flags, &mut text);
+        language(target, dialect, &mut text);
         return Predefined { text, unsettled: Vec::new() };
     }
     text.extend(row.macros());
@@ -135,7 +135,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
             text.push_str("#define __STDC_VERSION__ 202311L\n");
         }
     }
-    language(target, dialect.language, flags, &mut text);
+    language(target, dialect, &mut text);
     let mut predefined = Predefined { text, unsettled: Vec::new() };
     if !flags.others.is_empty() {
         predefined.apply_flags(target.platform, &flags.others, &by_flag);
@@ -208,7 +208,8 @@ fn version(target: &Target, text: &mut String) {
 }
 
 /// What a language other than C adds. The recorded macros are C's.
-fn language(target: &Target, language: Language, flags: &Flags, text: &mut String) {
+fn language(target: &Target, dialect: &Dialect, text: &mut String) {
+    let language = dialect.language;
     let mut define = |wanted: bool, definition: &str| {
         text.extend(["#define ", definition, "\n"].into_iter().filter(|_| wanted))
     };
@@ -218,11 +219,7 @@ fn language(target: &Target, language: Language, flags: &Flags, text: &mut Strin
     if !language.is_cpp() {
         return;
     }
-    let number = match flags.cpp_standard.unwrap_or(if target.is_gcc() && target.version.major < 6 {
-        1998
-    } else {
-        2017
-    }) {
+    let number = match dialect.cpp_standard {
         _ if target.compiler == Compiler::Msvc => "199711L",
         1998 => "199711L",
         2011 => "201103L",
