@@ -57,15 +57,14 @@ fn row(padmap: &Path, set: &HeaderSet, runs: usize) -> Result<String> {
         ]
         .concat()
     };
-    let clang = [
-        words(&format!(
-            "{CLANG} --target={} -w -fsyntax-only -Xclang -fdump-record-layouts-complete",
-            set.triple
-        )),
-        vec![file.clone()],
-    ]
-    .concat();
-    let commands = [ours("text"), ours("json"), clang].map(|command| [command, set.flags.clone()].concat());
+    let clang = words(&format!(
+        "{CLANG} --target={} -w -fsyntax-only -Xclang -fdump-record-layouts-complete",
+        set.triple
+    ));
+    let mut commands =
+        [ours("text"), ours("json"), clang].map(|command| [command, set.flags.clone()].concat());
+    // `-x` counts only before its file.
+    commands[2].push(file.clone());
     let [(text, memory), (json, _), (clang, clang_memory)] = race(&commands, runs)?[..] else {
         unreachable!("there are three commands")
     };
@@ -87,7 +86,9 @@ pub fn sources(padmap: &Path, runs: usize) -> Result<()> {
     {
         println!("{}", row(padmap, &set, runs)?);
     }
-    Ok(())
+    header_sets::cpp_libraries()?
+        .iter()
+        .try_for_each(|(set, _)| row(padmap, set, runs).map(|row| println!("{row}")))
 }
 
 /// Each unit of the benchmark's project has one of these, and some of their structs in one of its own.

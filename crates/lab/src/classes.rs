@@ -106,7 +106,7 @@ fn ensure_same(
         "{} of {count} classes differ on {}{}",
         differing.len(),
         compiler.target,
-        differing[..differing.len().min(2)].concat()
+        differing[..differing.len().min(3)].concat()
     );
     Ok(count)
 }
@@ -162,8 +162,11 @@ fn by_debug_info(compiler: &RealCompiler, flags: &[String], source: &str, ours: 
             continue;
         };
         // Debug info spells arguments otherwise, may leave out what no probe could find, and has no displacements.
-        let template =
-            |name: &str| padmap::unqualified(name).split('<').next().unwrap_or_default().to_owned();
+        let template = |name: &str| {
+            let plain = padmap::unqualified(name).split('<').next().unwrap_or_default();
+            // The library's own parts have other names in its model.
+            if plain.starts_with('_') { String::new() } else { plain.to_owned() }
+        };
         let (mut own, mut theirs) = (shape(own, template), shape(record, template));
         let is_placed = |name: &str| {
             record.fields.iter().any(|field| {

@@ -79,6 +79,31 @@ pub fn kernel(headers: &str) -> Result<HeaderSet> {
     Ok(HeaderSet { name: "kernel", triple: LINUX, source: including(headers), flags: words(&flags) })
 }
 
+/// Each with the folder that its headers are copied to, so that they are no system headers.
+pub fn cpp_libraries() -> Result<Vec<(HeaderSet, tempfile::TempDir)>> {
+    let sets = [
+        (
+            "leveldb",
+            "leveldb",
+            "leveldb/db.h leveldb/cache.h leveldb/comparator.h leveldb/env.h leveldb/filter_policy.h leveldb/table.h leveldb/table_builder.h leveldb/write_batch.h",
+        ),
+        ("box2d", "box2d", "box2d/box2d.h box2d/b2_distance.h box2d/b2_rope.h box2d/b2_time_of_impact.h"),
+        ("tinyxml2", "tinyxml2.h", "tinyxml2.h"),
+    ];
+    let copy = |(name, installed, headers)| {
+        let folder = tempfile::tempdir()?;
+        let copied = Command::new("cp")
+            .arg("-r")
+            .arg(format!("/usr/include/{installed}"))
+            .arg(folder.path())
+            .status()?;
+        ensure!(copied.success(), "install lib{name}-dev");
+        let flags = vec!["-xc++".to_owned(), format!("-I{}", folder.path().display())];
+        Ok((HeaderSet { name, triple: LINUX, source: including(headers), flags }, folder))
+    };
+    sets.into_iter().map(copy).collect()
+}
+
 pub const KERNEL_HEADERS: &str = "linux/sched.h linux/netdevice.h";
 
 pub const ISO_C: &str = "assert.h ctype.h errno.h float.h inttypes.h iso646.h limits.h locale.h math.h setjmp.h signal.h stdalign.h stdarg.h \

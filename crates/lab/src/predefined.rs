@@ -200,6 +200,7 @@ pub fn files() -> Result<Vec<(&'static str, String)>> {
         ("targets.txt", compilers.iter().map(|compiler| compiler.target.row_name() + "\n").collect()),
         ("macros.txt", each(&own_macros)?),
         ("features.txt", each(&|compiler| feature_lines(compiler, &questions))?),
+        ("cpp-features.txt", crate::cpp_features::file()?),
         ("flag-macros.txt", each(&flag_lines)?),
     ])
 }

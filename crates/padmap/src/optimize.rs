@@ -177,7 +177,8 @@ fn common_folder(units: &[Unit]) -> Option<PathBuf> {
 type Identity = (PathBuf, Option<Text>, Option<Text>, Vec<Option<Text>>);
 
 fn identity(record: &Record, files: &mut HashMap<std::sync::Arc<str>, PathBuf>) -> Identity {
-    let mut members: Vec<_> = record.fields.iter().map(|field| field.name.clone()).collect();
+    let mut members: Vec<_> =
+        record.fields.iter().filter(|field| field.role.is_none()).map(|field| field.name.clone()).collect();
     members.sort();
     let file = record
         .location
@@ -380,7 +381,9 @@ impl Rewriter<'_> {
                     .unwrap_or("as the project now builds it, no order is smaller".to_owned()));
             }
             let text = self.overlay.read(&identity.0, 0).map_err(|error| error.to_string())?;
-            let edit = rewrite::reorder(&rewrite::decoded(&text), &leave.body, &proposal.order)
+            let hidden = proposal.order.iter().min().copied().unwrap_or(0);
+            let order: Vec<_> = proposal.order.iter().map(|index| index - hidden).collect();
+            let edit = rewrite::reorder(&rewrite::decoded(&text), &leave.body, &order)
                 .map_err(|why| why.to_string())?;
             let overlaps = |other: &Step| {
                 other.identity.0 == identity.0
@@ -448,7 +451,9 @@ impl State {
             .zip(&self.records)
             .filter_map(|(layouts, records)| Some((layouts, records.get(&step.identity)?)));
         let found = twins.flat_map(|(layouts, ids)| ids.iter().map(move |&id| &layouts[id]));
-        let is_ordered = |record: &Record| record.fields.iter().map(|field| &field.name).eq(&step.names);
+        let is_ordered = |record: &Record| {
+            record.fields.iter().filter(|field| field.role.is_none()).map(|field| &field.name).eq(&step.names)
+        };
         found.map(|record| is_ordered(record).then_some(record.size)).eq(step
             .proposal
             .sizes

@@ -187,7 +187,7 @@ impl Reader {
                 align: saved.align.filter(|align| align.is_power_of_two()),
                 is_realigned: saved.realigned,
                 is_atomic: saved.atomic,
-is_reference: saved.reference,
+                is_reference: saved.reference,
             });
         }
         Some(RecordId(id as u32))

@@ -138,7 +138,7 @@ impl Serialize for Fields<'_> {
                 align: field.align,
                 realigned: field.is_realigned,
                 atomic: field.is_atomic,
-reference: field.is_reference,
+                reference: field.is_reference,
                 fields: opened.map(|(record, expand)| Fields { record, base, expand, ..*self }),
                 events: opened.and_then(|(record, _)| events(record)),
             }

@@ -27,6 +27,8 @@ pub struct SpecialMembers {
     pub copy_constructor: Declared,
     pub other_constructor: Declared,
     pub has_explicit_constructor: bool,
+    /// One that copies and has more parameters, which is never trivial.
+    pub has_long_copy_constructor: bool,
     pub copy_assignment: Declared,
     pub move_assignment: Declared,
     pub destructor: Declared,
@@ -130,6 +132,8 @@ pub struct Class {
     pub(super) data_size: u64,
     /// The base whose pointer to virtual functions it shares.
     pub(super) primary: Option<Base>,
+    /// Whether it is only a pointer to virtual functions, so that it can be a primary base though virtual.
+    pub(super) is_nearly_empty: bool,
     pub(super) held: Vec<Held>,
     /// The size of its largest empty subobject, itself included; zero if it has none.
     pub(super) largest_empty: u64,
@@ -221,6 +225,7 @@ pub(super) fn place_with(
         base_align: 1,
         data_size: 0,
         primary: None,
+        is_nearly_empty: false,
         held: Vec::new(),
         largest_empty: inner().map(|class| class.largest_empty).max().unwrap_or(0),
         microsoft: Default::default(),

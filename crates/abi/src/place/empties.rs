@@ -51,6 +51,10 @@ fn all(object: Object, offset: u64, end: u64, accepts: &mut dyn FnMut(u32, u64) 
     true
 }
 
+pub(super) fn all_lie_at_start(object: Object) -> bool {
+    all(object, 0, u64::MAX, &mut |_, offset| offset == 0)
+}
+
 impl Empties {
     pub fn has_room(&self, object: Object, offset: u64) -> bool {
         offset >= self.end

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use padmap_model::{Gap, Note, Rule, Step};
 
-use super::class::{Base, Class, ClassSpec, CppMember, Piece};
-use super::empties::{Empties, Object};
+use super::class::{Base, Class, ClassSpec, CppMember, Piece, PlacedBase};
+use super::empties::{Empties, Object, all_lie_at_start};
 use super::system_v::{self, Rules};
 use super::{Cursor, Member, RecordSpec, TooLarge};
 use crate::Target;
@@ -34,6 +34,8 @@ struct Builder<'b, 'c> {
     /// The bytes that must be in the class though later parts may use them.
     reach: u64,
     is_explicit: bool,
+    /// The bits that a last Microsoft-style unit had left, which G++ skips once more before a virtual base.
+    unit_rest: u64,
 }
 
 /// The virtual bases in inheritance graph order, and who claims each that is primary to another.
@@ -83,9 +85,10 @@ pub(super) fn place(
         claims,
         empties: Empties::default(),
         reach: 0,
+        unit_rest: 0,
         is_explicit: spec.aligned.is_some(),
     };
-    let primary = builder.primary(cpp, &virtual_bases, is_packed)?;
+    let primary = builder.primary(cpp, &virtual_bases)?;
     for (index, base) in cpp
         .bases
         .iter()
@@ -99,9 +102,12 @@ pub(super) fn place(
         builder.member(&Member { packed: packs(target, is_packed, member, cpp), ..*member }, cpp);
         builder.class.end(builder.cursor.last_placed(), member.bit_size());
     }
+    let data_end = builder.cursor.bit;
     builder.cursor.end_members();
+    builder.unit_rest = if target.is_gcc() && !spec.is_union() { builder.cursor.bit - data_end } else { 0 };
     builder.class.base_size = builder.cursor.check_size()?.max(builder.reach);
     builder.class.base_align = builder.cursor.record_align.max(spec.aligned.unwrap_or(1));
+    builder.class.is_nearly_empty = is_nearly_empty(target, cpp, members, builder.class);
     for base in virtual_bases.iter().filter(|base| primary != Some(Owner::Virtual(base.id))) {
         if !builder.claims.iter().any(|claim| claim.class.id == base.id) {
             builder.base(base, Owner::Virtual(base.id), false)?;
@@ -110,25 +116,31 @@ pub(super) fn place(
     builder.finish(cpp, members)
 }
 
+/// Clang goes by its size, and G++ by the words of the specification.
+fn is_nearly_empty(target: &Target, cpp: &ClassSpec, members: &[Member], class: &Class) -> bool {
+    if !class.is_dynamic() || !target.is_gcc() {
+        return class.is_dynamic() && class.base_size == target.pointer().size;
+    }
+    let is_at_start = |base: &PlacedBase| {
+        base.class.traits.is_empty && base.offset == 0 && all_lie_at_start(Object::Base(&base.class))
+    };
+    class.non_virtual_bases().all(|base| base.class.is_nearly_empty || is_at_start(base))
+        && class.non_virtual_bases().filter(|base| base.class.is_nearly_empty).count() < 2
+        && cpp.members.iter().zip(members).all(|(cpp, member)| cpp.takes_no_room(member, target))
+}
+
 fn packs(target: &Target, is_packed: bool, member: &Member, cpp: &CppMember) -> bool {
     let held = cpp.class.as_ref().filter(|_| !cpp.is_array || target.is_gcc());
-    let can_be_packed =
-        held.is_none_or(|held| held.traits.is_pod || held.traits.is_packed) || target.has_old_pod_rules();
-    member.packed || is_packed && can_be_packed
+    let can_be_packed = held.is_none_or(|held| held.traits.can_be_packed()) || target.has_old_pod_rules();
+    member.packed || is_packed && can_be_packed && !(cpp.is_reference && target.is_gcc())
 }
 
 impl Builder<'_, '_> {
     /// Places the primary base, or else the class's own pointer if it needs one.
-    fn primary(
-        &mut self,
-        cpp: &ClassSpec,
-        virtual_bases: &[Arc<Class>],
-        is_packed: bool,
-    ) -> Result<Option<Owner>, TooLarge> {
+    fn primary(&mut self, cpp: &ClassSpec, virtual_bases: &[Arc<Class>]) -> Result<Option<Owner>, TooLarge> {
         let pointer = self.rules.target.pointer();
         let direct = cpp.bases.iter().position(|base| !base.is_virtual && base.class.is_dynamic());
-        let nearly_empty =
-            || virtual_bases.iter().filter(|base| base.is_dynamic() && base.base_size == pointer.size);
+        let nearly_empty = || virtual_bases.iter().filter(|base| base.is_nearly_empty);
         let is_free = |base: &&Arc<Class>| !self.claims.iter().any(|claim| claim.class.id == base.id);
         let (class, owner) = match (direct, nearly_empty().find(is_free).or(nearly_empty().next())) {
             (Some(index), _) => (&cpp.bases[index].class, Owner::Direct(index)),
@@ -139,7 +151,7 @@ impl Builder<'_, '_> {
                 let mut align = self.cursor.own(pointer.align);
                 align = self.cursor.cap(
                     align,
-                    (is_packed || self.rules.target.abi.all_packed).then_some(1),
+                    (self.class.traits.is_packed || self.rules.target.abi.all_packed).then_some(1),
                     Rule::Packed,
                 );
                 align = self.cursor.cap(align, self.rules.pack, Rule::Pack);
@@ -169,18 +181,22 @@ impl Builder<'_, '_> {
 
     /// Finds an offset for `objects`, which lie at their own offsets from it, and moves the cursor there unless they are
     /// an empty object.
-    fn find_room(&mut self, objects: &[(Object, u64)], align: u32, is_empty: bool) -> u64 {
+    fn find_room(&mut self, objects: &[(Object, u64)], align: u32, own_align: u32, is_empty: bool) -> u64 {
         let fits = |empties: &Empties, offset: u64| {
             objects.iter().all(|&(object, own)| empties.has_room(object, offset + own))
         };
         if is_empty && fits(&self.empties, 0) {
             return 0;
         }
-        let first = self.cursor.bit.div_ceil(8).next_multiple_of(align.into());
-        let mut offset = first;
-        while !fits(&self.empties, offset) {
-            offset += u64::from(align);
-        }
+        // G++ lets an empty member into the last byte of some bit-fields.
+        let shares_byte =
+            is_empty && self.rules.target.is_gcc() && matches!(objects, [(Object::Members(..), _)]);
+        let start = if shares_byte { self.cursor.bit / 8 } else { self.cursor.bit.div_ceil(8) };
+        let first = start.next_multiple_of(align.into());
+        // G++ steps by the type's own alignment, whatever the pack.
+        let step = if self.rules.target.is_gcc() { own_align } else { align };
+        let mut offsets = (0..).map(|steps| (start + steps * u64::from(step)).next_multiple_of(align.into()));
+        let offset = offsets.find(|&offset| fits(&self.empties, offset)).unwrap_or(first);
         if is_empty {
             self.cursor.report(Step::Note { note: Note::Displaced });
         } else {
@@ -211,10 +227,16 @@ impl Builder<'_, '_> {
             .chain(claimed.iter().map(|(class, offset)| (Object::Base(class), *offset)))
             .collect();
         let mut align = self.cursor.own(base.base_align);
-        if !is_empty || !objects.iter().all(|&(object, own)| self.empties.has_room(object, own)) {
+        if !is_empty
+            || !self.rules.target.is_gcc()
+                && !objects.iter().all(|&(object, own)| self.empties.has_room(object, own))
+        {
             align = self.cursor.cap(align, self.rules.pack, Rule::Pack);
         }
-        let offset = self.find_room(&objects, align, is_empty);
+        if !is_empty && self.unit_rest > 0 {
+            self.cursor.advance(self.cursor.bit + std::mem::take(&mut self.unit_rest), Gap::UnitEnds);
+        }
+        let offset = self.find_room(&objects, align, base.base_align, is_empty);
         let end = if is_empty { u64::MAX } else { self.class.largest_empty };
         objects.iter().for_each(|&(object, own)| self.empties.add(object, offset + own, end));
         self.cursor.align_record(align);
@@ -257,24 +279,39 @@ impl Builder<'_, '_> {
         if overlaps {
             self.cursor.report(Step::Note { note: Note::Overlaps });
         }
-        let (align, is_explicit) = system_v::ordinary_align(&self.rules, member, self.cursor);
+        let mut step = held.layout.preferred_align;
+        let (align, is_explicit) = match is_empty && self.rules.target.is_gcc() {
+            // No pack reaches it, and an attribute does not round its first offset.
+            true => {
+                let own = self.cursor.own(held.layout.align);
+                self.cursor.align_record(own.max(member.aligned.unwrap_or(1)));
+                step = step.max(member.aligned.unwrap_or(1));
+                (own, held.layout.explicit || member.aligned.is_some())
+            }
+            false => system_v::ordinary_align(&self.rules, member, self.cursor),
+        };
         let object = Object::Members(held, member.layout.size / held.layout.size.max(1));
-        let offset = if is_union { 0 } else { self.find_room(&[(object, 0)], align, is_empty) };
+        let offset = if is_union { 0 } else { self.find_room(&[(object, 0)], align, step, is_empty) };
         self.empties.add(object, offset, if overlaps { u64::MAX } else { self.class.largest_empty });
         self.class.hold(member, cpp, offset);
         self.is_explicit |= is_explicit;
         if is_empty {
             self.reach = self.reach.max(offset + member.layout.size);
+            if !self.rules.target.is_gcc() && !self.cursor.bit.is_multiple_of(8) {
+                self.cursor.round_up(1, Gap::UnitEnds);
+            }
             return self.cursor.place_at(offset * 8, member.bit_size(), align);
         }
-        let taken = if overlaps { held.data_size.max(held.base_size) } else { member.layout.size };
+        let taken = if overlaps { held.data_size } else { member.layout.size };
         self.cursor.place(taken * 8, align);
-        self.cursor.must_reach((offset + member.layout.size) * 8);
+        if !self.rules.target.is_gcc() {
+            self.cursor.must_reach((offset + member.layout.size) * 8);
+        }
         self.note_tail(held, taken);
     }
 
     fn finish(self, cpp: &ClassSpec, members: &[Member]) -> Result<(), TooLarge> {
-        let Self { rules, class, cursor, claims, reach, is_explicit, .. } = self;
+        let Self { rules, class, cursor, claims, reach, is_explicit, unit_rest, .. } = self;
         for Claim { class: base, .. } in &claims {
             let offset = class
                 .virtual_bases
@@ -286,7 +323,25 @@ impl Builder<'_, '_> {
             cursor.report(Step::Place { bit_offset: offset * 8, bit_size: base.base_size * 8 });
             class.end(offset * 8, base.base_size * 8);
         }
-        class.data_size = cursor.check_size()?;
+        // G++ counts an empty member as data, and an empty base if that has bases of its own.
+        let end_of = |base: &PlacedBase| {
+            base.offset + if base.class.pieces.is_empty() { 0 } else { base.class.base_size }
+        };
+        let data_end = class.virtual_bases.iter().chain(&class.bases).map(end_of).max().unwrap_or(0);
+        let end_of_member = |&(piece, offset, size): &(Piece, u64, u64)| match piece {
+            Piece::Member(index)
+                if cpp.members[index as usize].takes_no_room(&members[index as usize], rules.target) =>
+            {
+                (offset + size) / 8
+            }
+            _ => 0,
+        };
+        let data_end = class.pieces.iter().map(end_of_member).fold(data_end, u64::max);
+        class.data_size = (cursor.bit - unit_rest).div_ceil(8).max(if rules.target.is_gcc() {
+            data_end
+        } else {
+            class.base_size
+        });
         cursor.end_class(reach * 8);
         if cursor.bit == 0 && class.traits.is_empty {
             cursor.advance(8, Gap::NeverEmpty);

@@ -161,6 +161,14 @@ impl Builder<'_, '_> {
     fn member(&mut self, members: &[Member], index: usize, cpp: &CppMember) {
         let member = &members[index];
         let Some(held) = cpp.class.as_ref().filter(|_| member.width.is_none()) else {
+            // A bit-field does not go where an empty member is.
+            if member.width.is_some_and(|width| width > 0)
+                && self.cursor.unit.is_none()
+                && self.cursor.bit < self.reach * 8
+                && !self.rules.spec.is_union()
+            {
+                self.cursor.advance(self.reach * 8, Gap::Overhang);
+            }
             let required = microsoft::member(&self.rules, members, index, self.cursor);
             return self.require(required);
         };

@@ -1,6 +1,6 @@
 //! The properties of a class on which its layout, or that of a class that uses it, depends.
 
-use super::class::{Access, ClassSpec, CppMember, Declared};
+use super::class::{Access, Class, ClassSpec, CppMember, Declared};
 use super::{Member, RecordSpec};
 use crate::Target;
 
@@ -35,11 +35,6 @@ impl Traits {
         let is_polymorphic = cpp.declares_virtual || bases().any(|base| base.is_polymorphic);
         let is_dynamic =
             is_polymorphic || cpp.bases.iter().any(|base| base.is_virtual || base.class.is_dynamic());
-        let takes_no_room = |(field, member): (&CppMember, &Member)| {
-            member.width == Some(0)
-                || field.may_overlap
-                    && field.class.as_ref().is_some_and(|class| class.traits.is_empty && !field.is_array)
-        };
         let is_trivially_destructible =
             special.destructor < Declared::Provided && parts().all(|part| part.is_trivially_destructible);
         let with_fields =
@@ -54,7 +49,7 @@ impl Traits {
         Self {
             is_empty: !is_dynamic
                 && bases().all(|base| base.is_empty)
-                && cpp.members.iter().zip(members).all(takes_no_room),
+                && cpp.members.iter().zip(members).all(|(cpp, member)| cpp.takes_no_room(member, target)),
             is_polymorphic,
             is_pod: cpp.bases.is_empty()
                 && !is_dynamic
@@ -62,12 +57,17 @@ impl Traits {
                 && held().all(|held| held.is_pod)
                 && !forbids_pod(target, cpp),
             is_trivially_copyable: !is_dynamic
+                && !special.has_long_copy_constructor
                 && special.copy_constructor.max(special.copy_assignment).max(special.move_assignment)
                     < Declared::Provided
                 && is_trivially_destructible
                 && parts().all(|part| part.is_trivially_copyable),
             is_trivially_destructible,
-            is_packed: spec.packed,
+            // G++ forgets that a class is packed if one member cannot be.
+            is_packed: spec.packed
+                && !(target.is_gcc()
+                    && (held().any(|held| !held.can_be_packed())
+                        || fields().any(|field| field.is_reference))),
             has_trivial_default: special.default_constructor < Declared::Provided
                 && !fields().any(|field| field.has_initializer)
                 && parts().all(|part| part.has_trivial_default),
@@ -82,6 +82,15 @@ impl Traits {
         .lacking_default(special.default_constructor == Declared::No && special.constructor() != Declared::No)
     }
 
+    /// Whether making and destroying one runs no code.
+    pub fn is_trivial(&self) -> bool {
+        self.is_trivially_copyable && self.has_trivial_default
+    }
+
+    pub(super) fn can_be_packed(&self) -> bool {
+        self.is_pod || self.is_packed
+    }
+
     fn lacking_default(self, lacks: bool) -> Self {
         Self { has_trivial_default: self.has_trivial_default && !lacks, ..self }
     }
@@ -89,9 +98,18 @@ impl Traits {
     /// Whether no other class may use its tail padding.
     pub(super) fn keeps_tail(&self, target: &Target) -> bool {
         match target.abi.has_cpp11_pod {
-            true => self.is_trivially_copyable && self.has_trivial_default && self.is_standard_layout,
+            true => self.is_trivial() && self.is_standard_layout,
             false => self.is_pod,
         }
+    }
+}
+
+impl CppMember {
+    pub(super) fn takes_no_room(&self, member: &Member, target: &Target) -> bool {
+        let is_empty =
+            |class: &Class| class.traits.is_empty && (!target.abi.microsoft || class.held.is_empty());
+        member.width == Some(0)
+            || self.may_overlap && !self.is_array && self.class.as_deref().is_some_and(is_empty)
     }
 }
 

@@ -246,6 +246,17 @@ pub fn of_member(
             Aspect::Size,
             match field.name {
                 None => "its members differ".to_owned(),
+                _ if field.is_base()
+                    && !values(columns, cells, |column, member| {
+                        member.field.record.map(|base| column.layouts[base].size)
+                    })
+                    .differ() =>
+                {
+                    format!(
+                        "the rules for reusing a base's tail padding differ, so it takes {}",
+                        values(columns, cells, amount).listed()
+                    )
+                }
                 _ if types.differ() => format!("its type is {}", types.listed()),
                 _ => format!("`{}` is {}", field.type_name, values(columns, cells, amount).listed()),
             },
@@ -295,6 +306,7 @@ pub fn of_record(columns: &[Column], members: &[MemberComparison], roots: &Roots
             match moved {
                 Some(Gap::Tail { align }) => format!("it is rounded up to a multiple of {align}"),
                 Some(Gap::NeverEmpty) => "an empty record is given a size".to_owned(),
+                Some(Gap::Overhang) => "an empty object reaches past its members".to_owned(),
                 Some(_) => "its last bit-fields keep their whole unit".to_owned(),
                 None => "nothing is added after its last member".to_owned(),
             }

@@ -1,7 +1,7 @@
 //! Rules for a struct that comes without them, from a binary or from saved JSON.
 
 use padmap_abi::{Member, Recipe, RecordSpec, Scratch, Target, TypeLayout};
-use padmap_model::{Field, Known, Layouts, Record};
+use padmap_model::{Field, Known, Layouts, Record, Role};
 
 /// Records nest no deeper than this in practice, and each level multiplies the work.
 const DEEPEST: u32 = 12;
@@ -38,10 +38,20 @@ pub fn recipe(layouts: &Layouts, record: &Record) -> Option<(Recipe, bool)> {
     let member = |field: &Field| {
         let size = if field.bitfield { field.unit_size.into() } else { field.bit_size / 8 };
         let align = field.align.unwrap_or_else(|| natural_align(layouts, field, &target, 0));
-        let is_plain = field.known == Known::All
-            && field.role.is_none()
-            && align.is_power_of_two()
-            && field.bit_size <= size * 8;
+        // Whether a base's tail padding could be used is not recorded.
+        let is_full = |base: &Record| {
+            field.bit_size == 0 || layouts.members(base).any(|member| member.bits().end == base.size * 8)
+        };
+        let is_fixed = match field.role {
+            None => true,
+            Some(Role::Vptr | Role::Base) => {
+                record.fields.iter().take_while(|it| it.role.is_some()).any(|it| std::ptr::eq(it, field))
+                    && field.record.is_none_or(|id| is_full(&layouts[id]))
+            }
+            Some(_) => false,
+        };
+        let is_plain =
+            field.known == Known::All && is_fixed && align.is_power_of_two() && field.bit_size <= size * 8;
         is_plain.then_some(Member {
             layout: TypeLayout::assumed(size, align),
             width: field.bitfield.then_some(field.bit_size as u32),

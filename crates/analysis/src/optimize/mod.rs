@@ -63,55 +63,73 @@ pub fn propose(targets: &[Layouts], pins: Pins) -> Vec<Proposal> {
         .collect()
 }
 
+/// The indices of the fields that are data members.
+fn data_members(record: &Record) -> Vec<u32> {
+    (0..).zip(&record.fields).filter(|(_, field)| field.role.is_none()).map(|(index, _)| index).collect()
+}
+
 fn for_one(id: RecordId, twins: &[(&Layouts, &Record)], pins: Pins) -> Proposal {
-    let (record, count) = (twins[0].1, twins[0].1.fields.len());
+    let record = twins[0].1;
     let mut proposal = Proposal {
         record: id,
-        order: (0..count as u32).collect(),
+        order: data_members(record),
         sizes: twins.iter().map(|(_, record)| (record.size, record.size)).collect(),
         proven: false,
         assumes_aligns: false,
         obstacle: None,
     };
-    let names = |record: &'_ Record| record.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>();
+    let names = |record: &'_ Record| {
+        data_members(record)
+            .into_iter()
+            .map(|index| record.fields[index as usize].name.clone())
+            .collect::<Vec<_>>()
+    };
     if twins[1..].iter().any(|(_, twin)| names(twin) != names(record)) {
         return Proposal { obstacle: Some("its members differ from target to target"), ..proposal };
+    } else if proposal.order.len() < 2 {
+        return Proposal { proven: true, ..proposal };
     }
-    let mut recipes = Vec::new();
+    let (mut recipes, declared): (_, Vec<_>) = (Vec::new(), (0..proposal.order.len() as u32).collect());
     for (layouts, record) in twins {
         let own = record.rules.as_ref().and_then(|rules| rules.0.downcast_ref::<Recipe>());
         // An `_Atomic` typedef may be larger than its struct.
         let own = own.filter(|own| {
-            own.trial(&proposal.order, &mut Default::default()).is_some_and(|trial| trial.size == record.size)
+            own.trial(&declared, &mut Default::default()).is_some_and(|trial| trial.size == record.size)
         });
         let Some((recipe, assumes)) =
             own.map(|own| (own.clone(), false)).or_else(|| assume::recipe(layouts, record))
         else {
-            return Proposal {
-                obstacle: Some(
-                    "its members' alignments are not known, and the natural ones do not give its layout",
-                ),
-                ..proposal
-            };
+            let why = "its members' alignments, or how its bases lie, are not known, and the natural ones do not give its layout";
+            return Proposal { obstacle: Some(why), ..proposal };
         };
+        if recipe.has_overlaps() {
+            return Proposal { obstacle: Some("it has a member with no_unique_address"), ..proposal };
+        }
         proposal.assumes_aligns |= assumes;
         recipes.push(recipe);
     }
 
+    // Rules that are assumed have the bases and hidden pointers as their first members.
+    let (count, data) = (recipes[0].members.len(), std::mem::take(&mut proposal.order));
+    let field = |member: usize| (member + data.len()).checked_sub(count).map(|place| data[place] as usize);
     // Memory may be allocated past the end of a last array of no elements, or of one.
-    let is_open =
-        |index: usize| index + 1 == count && matches!(record.fields[index].dimensions.first(), Some(0 | 1));
-    let is_pinned: Vec<_> = (0..count).map(|index| is_open(index) || pins(id, index)).collect();
+    let is_open = |member: usize, field: usize| {
+        member + 1 == count && matches!(record.fields[field].dimensions.first(), Some(0 | 1))
+    };
+    let is_pinned: Vec<_> = (0..count)
+        .map(|member| field(member).is_none_or(|field| is_open(member, field) || pins(id, field)))
+        .collect();
     let mut problem =
         Problem::new(&recipes, &is_pinned, proposal.sizes.iter().map(|sizes| sizes.0).collect());
-    let (found, size, proven) = search::smallest(&mut problem);
-    if found != problem.free {
-        let order = moves::fewest(&mut problem, found, size);
+    let (mut order, size, proven) = search::smallest(&mut problem);
+    if order != problem.free {
+        order = moves::fewest(&mut problem, order, size);
         problem.trials(&order, |target, trial| {
             proposal.sizes[target].1 = trial.size;
             true
         });
-        proposal.order = problem.spread(&order).to_vec();
     }
-    Proposal { proven, ..proposal }
+    let order =
+        problem.spread(&order).iter().filter_map(|&member| Some(field(member as usize)? as u32)).collect();
+    Proposal { order, proven, ..proposal }
 }

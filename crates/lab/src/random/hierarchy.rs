@@ -86,10 +86,18 @@ impl Generator {
         }
         .to_owned();
         if self.chance(6) {
-            head += &format!(" __attribute__((aligned({})))", 1 << self.rng.u32(..6));
+            head += &if self.chance(30) {
+                " alignas(32)".to_owned()
+            } else {
+                format!(" __attribute__((aligned({})))", 1 << self.rng.u32(..6))
+            };
         }
-        head += if self.chance(5) { " __attribute__((packed))" } else { "" };
-        head += if self.target.abi.microsoft && self.chance(20) { " __declspec(empty_bases)" } else { "" };
+        head += if self.chance(5) && !head.contains("alignas") { " __attribute__((packed))" } else { "" };
+        head += if self.target.abi.microsoft && self.chance(20) && !head.contains("alignas") {
+            " __declspec(empty_bases)"
+        } else {
+            ""
+        };
         let text = format!(
             "{head} {name}{}{} {{ {body}}};\n",
             if written.is_empty() { "" } else { " : " },
@@ -194,7 +202,12 @@ impl Generator {
                     } else {
                         ""
                     };
-                format!("{}::C{held} m{index}{array}", if self.chance(30) { overlaps } else { "" })
+                let aligned = if self.chance(8) {
+                    self.pick(&[" __attribute__((aligned(8)))", " __attribute__((packed))"])
+                } else {
+                    ""
+                };
+                format!("{}::C{held} m{index}{array}{aligned}", if self.chance(30) { overlaps } else { "" })
             }
             30..42 => format!(
                 "{} m{index} : {}",

@@ -80,34 +80,6 @@ fn a_header_that_is_plainly_cpp_is_read_so_and_a_c_file_is_not() {
 }
 
 #[test]
-fn cpp_beyond_plain_structs_is_refused_by_name() {
-    for (source, feature) in [
-        ("struct b { int i; }; struct t : b { char c; };", "base classes"),
-        ("struct t { virtual ~t(); int i; };", "virtual functions"),
-        ("struct t { int f() const { return i; } int i; };", "member functions"),
-        ("struct t { int i; bool operator==(const t &) const; };", "member functions"),
-        ("struct t { t() : i{1} {} int i; };", "constructors"),
-        ("struct t { static int n; int i; };", "static members"),
-        ("struct t { int i = 1; };", "default member initialisers"),
-        ("struct t { int i };", "';' is missing"),
-        ("struct t { int &r; };", "references"),
-        ("struct b {}; struct t { int b::*p; };", "pointers to members"),
-        ("#include <string>\nstruct t { std::string s; };", "'std::string'"),
-        ("template <class T> struct t { T v; };", "templates"),
-        ("namespace n { struct t { int i; }; }", "namespaces"),
-        ("class p { int i; }; struct __attribute__((packed)) t { char c; p m; };", "plain old data"),
-    ] {
-        let run =
-            show_file("a.cpp", &format!("{source}\nstruct sound {{ int i; }};"), LINUX).fails_with(feature);
-        assert_eq!(
-            (run.names("unresolved"), run.layout("sound")),
-            (vec!["t".to_owned()], "4/4: 0".to_owned()),
-            "{source}"
-        );
-    }
-}
-
-#[test]
 fn objective_c() {
     let source = r#"#import <Foundation/Foundation.h>
 typedef NS_ENUM(NSUInteger, Kind) { KindA };

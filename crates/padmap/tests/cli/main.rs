@@ -3,6 +3,7 @@
 mod addresses;
 mod btf;
 mod check;
+mod classes;
 mod compare;
 mod diff;
 mod docs;

@@ -76,7 +76,7 @@ impl Parser<'_> {
                 self.specifiers(Context::TypeName).map(drop)
             }
             _ => {
-                if kind == Kind::Word && self.survey.is_some() {
+                if kind == Kind::Word && self.follows_uses() {
                     self.note_skipped_word();
                 }
                 self.advance();
@@ -101,7 +101,7 @@ impl Parser<'_> {
 
     /// function-definition, from after its declarator: declaration* `{` ... `}`
     pub(super) fn function_definition(&mut self, name: Symbol, ty: Type) -> Parsed<()> {
-        if self.survey.is_some() {
+        if self.follows_uses() {
             let result = if let Shape::Function(id) = ty.shape { Some(self.types[id].result) } else { None };
             self.note(|survey| survey.result = result);
             self.note_definition(name);
@@ -124,7 +124,7 @@ impl Parser<'_> {
             if !this.reads_bodies() {
                 return this.skip_foreign_body();
             }
-            if this.survey.is_some() {
+            if this.follows_uses() {
                 this.note(|survey| (survey.is_extern, survey.has_section) = (false, false));
                 this.note_parameters(&parameters.iter().map(|parameter| parameter.name).collect::<Vec<_>>());
             }
@@ -138,7 +138,7 @@ impl Parser<'_> {
 
     fn reads_bodies(&self) -> bool {
         self.source.in_input()
-            || self.survey.is_some() && self.source.sources.origin(self.token.at) < Origin::System
+            || self.follows_uses() && self.source.sources.origin(self.token.at) < Origin::System
     }
 
     /// A header's function, whose records are not listed.
@@ -190,7 +190,7 @@ impl Parser<'_> {
     }
 
     fn block_item(&mut self) {
-        if self.survey.is_some() {
+        if self.follows_uses() {
             let (level, steps, read) = (self.braces, self.steps, self.whole_statement());
             self.note(|survey| {
                 (survey.last_value, survey.unread) = (read.ok().flatten(), survey.unread.or(read.err()))

@@ -40,7 +40,7 @@ impl Parser<'_> {
                     Value::unknown(self.error(at, "this builtin has the wrong number of arguments"))
                 })
             }
-            _ if self.survey.is_some() => return Ok(None),
+            _ if self.follows_uses() => return Ok(None),
             _ => {
                 self.skip_group()?;
                 Value::unknown(

@@ -303,7 +303,7 @@ impl Parser<'_> {
             let unknown =
                 specifiers.is_inferred.then(|| self.latent(name.at, "padmap does not infer this type"));
             let ty = unknown.map_or(ty, |cause| Shape::Unknown(cause).into());
-            let ty = match self.is_cpp() && self.survey.is_none() {
+            let ty = match self.is_cpp() {
                 true => self
                     .take_operand()
                     .map(|tokens| self.replay(&tokens, |this| this.initializer(ty)).unwrap_or(ty))?,

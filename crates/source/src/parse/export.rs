@@ -471,7 +471,13 @@ impl Parser<'_> {
         let mut members = members.into_iter();
         let field = |&(piece, bit_offset, bit_size): &(Piece, u64, u64)| {
             let (role, name, type_name, encoding) = match piece {
-                Piece::Member(_) => return members.next(),
+                // G++ may leave out the tail padding of one that overlaps.
+                Piece::Member(_) => {
+                    return members.next().map(|field| model::Field {
+                        bit_size: bit_size.min((class.layout.size * 8).saturating_sub(bit_offset)),
+                        ..field
+                    });
+                }
                 Piece::VirtualBase(_) | Piece::Vtordisp if is_base => return None,
                 Piece::Base(base) | Piece::VirtualBase(base) => {
                     let record = self.place_as_base(RecordId(base), export);

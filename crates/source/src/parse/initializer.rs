@@ -20,7 +20,7 @@ pub(super) struct Cursor {
 impl Parser<'_> {
     /// initializer: assignment | `{` ... `}`. Returns `ty`, with its length if it lacked one.
     pub(super) fn initializer(&mut self, ty: Type) -> Parsed<Type> {
-        if self.survey.is_some() {
+        if self.follows_uses() {
             return self.survey_initializer(ty);
         }
         // It may define a record, so its groups are read even in a header.

@@ -151,7 +151,18 @@ pub fn each(toolchain: &Toolchain, mut add: impl FnMut(&'static str, Keyword)) {
     offer(cpp, "decltype __decltype __underlying_type", Typeof { unqualified: false });
     offer(cpp, "new delete try catch", Statement);
     offer(cpp, "wchar_t", Character(target.abi.wchar, Qualifiers::WIDE));
-    offer(cpp, "char16_t", Character(S::UnsignedShort, Qualifiers::UNICODE));
+    offer(
+        cpp,
+        "char16_t",
+        Character(
+            if target.abi.int_size == 2 && target.platform.libc == padmap_abi::Libc::AvrLibc {
+                S::UnsignedInt
+            } else {
+                S::UnsignedShort
+            },
+            Qualifiers::UNICODE,
+        ),
+    );
     offer(cpp, "char32_t", Character(target.abi.char32, Qualifiers::UNICODE));
     offer(
         dialect.language.is_objective_c(),

@@ -148,7 +148,8 @@ impl Parser<'_> {
         self.note(|survey| survey.declarator = Some(first));
         self.add_member(&declarator, ty, width);
         if self.is_cpp() && (self.eat(Kind::Assign) || self.token.kind == Kind::OpenBrace) {
-            self.take_operand()?;
+            let tokens = self.take_operand()?;
+            self.note_default(&tokens);
         }
         Ok(false)
     }

@@ -78,7 +78,7 @@ impl Parser<'_> {
         }
         let value = Value::unknown(self.unknown_value(word));
         match self.token.kind {
-            Kind::OpenParen if self.survey.is_some() => {
+            Kind::OpenParen if self.follows_uses() => {
                 Ok(Value { mark: self.survey_call(value, Some(word.symbol))?, ..value })
             }
             _ => Ok(value),
@@ -214,7 +214,7 @@ impl Parser<'_> {
                     self.expect(Kind::CloseBracket)?;
                     self.subscript(value, index, at)
                 }
-                Kind::OpenParen if self.survey.is_some() => {
+                Kind::OpenParen if self.follows_uses() => {
                     Value { mark: self.survey_call(value, None)?, ..self.call_result(value, at) }
                 }
                 Kind::OpenParen => {
@@ -277,7 +277,7 @@ impl Parser<'_> {
         };
         self.note_access(record, name.at);
         let mark = match record.ty.shape {
-            Shape::Record(id) if self.survey.is_some() => Mark::Member(id, index as u32),
+            Shape::Record(id) if self.follows_uses() => Mark::Member(id, index as u32),
             _ => Mark::None,
         };
         let qualifiers = record.ty.qualifiers.without(Qualifiers::ATOMIC);

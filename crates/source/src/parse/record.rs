@@ -161,7 +161,10 @@ impl Parser<'_> {
         spec.pack = pack.value;
         spec.bit_field_rules = attributes.rules.or(spec.bit_field_rules).or(ms_struct);
         spec.packed |= attributes.packed;
-        spec.aligned = spec.aligned.max(attributes.type_align(self.target.compiler));
+        spec.aligned = spec
+            .aligned
+            .max(attributes.type_align(self.target.compiler))
+            .max(attributes.only_alignas().object_align());
         self.end_definition(
             doubt.or(attributes.spoiled).or(pack.unmodelled).or(read.err()),
             attributes.reversed_order,

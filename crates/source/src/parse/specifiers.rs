@@ -210,6 +210,8 @@ impl Parser<'_> {
                             specifiers.spoiled = Some(self.error(self.token.at, message));
                         }
                         Keyword::Storage if self.is_cpp() => {
+                            let is_extern = self.source.symbols.bytes(token.symbol) == b"extern";
+                            self.note(|survey| survey.is_extern |= is_extern);
                             specifiers.is_elsewhere |=
                                 matches!(self.source.symbols.bytes(token.symbol), b"static" | b"extern");
                         }

@@ -53,7 +53,7 @@ const BUILTINS: &[(&str, BuiltinMacro, &[Compiler], u32)] = {
         ("__has_include_next", HasInclude { next: true }, ALL, 0),
         ("__has_attribute", Has(Query::Attribute), GNU, 0),
         ("__has_c_attribute", Has(Query::CAttribute), GNU, 11),
-        ("__has_cpp_attribute", Has(Query::Attribute), &[Gcc], 0),
+        ("__has_cpp_attribute", Has(Query::CppAttribute), &[Gcc], 0),
         ("__has_declspec_attribute", Has(Query::Declspec), &[Clang], 0),
         ("__has_builtin", Has(Query::Builtin), GNU, 10),
         ("__has_feature", Has(Query::Feature), GNU, 14),
@@ -78,7 +78,13 @@ impl Preprocessor<'_> {
         });
         let microsoft =
             self.toolchain.dialect.ms_keywords.then_some(("__pragma", BuiltinMacro::MicrosoftPragma));
-        for (name, builtin) in offered.map(|row| (row.0, row.1)).chain(microsoft) {
+        let of_cpp = self
+            .toolchain
+            .dialect
+            .language
+            .is_cpp()
+            .then_some(("__has_cpp_attribute", BuiltinMacro::Has(Query::CppAttribute)));
+        for (name, builtin) in offered.map(|row| (row.0, row.1)).chain(microsoft).chain(of_cpp) {
             let symbol = self.symbols.intern_copy(name.as_bytes());
             self.define_as(symbol, Definition::Builtin(builtin));
         }

@@ -125,6 +125,8 @@ impl<'a> Lexer<'a> {
             [b'\n', ..] => (Kind::End, 0),
             [0, ..] if start >= scan::end(text) => (Kind::End, 0),
             [b'.', b'.', b'.', _] => (Kind::Ellipsis, 3),
+            // In C++ it opens arguments, and in C the digraph could not be followed by a colon.
+            [b'<', b':', b':', next] if !matches!(next, b':' | b'>') => (Kind::Less, 1),
             [b'<', b'<', b'=', _] => (Kind::ShiftLeftAssign, 3),
             [b'>', b'>', b'=', _] => (Kind::ShiftRightAssign, 3),
             [b'%', b':', b'%', b':'] => (Kind::HashHash, 4),

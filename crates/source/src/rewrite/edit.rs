@@ -100,6 +100,8 @@ fn column(text: &[u8], at: usize) -> usize {
 }
 
 fn declarations(text: &[u8], body: &Body) -> Result<Vec<Declaration>, &'static str> {
+    // In C++: whether what came last declares no member, and so stays where it is.
+    let mut follows_other = false;
     const ODD: &str = "there is something other than plain members between its braces";
     let mut all: Vec<Declaration> = Vec::new();
     let (mut open, mut first_comment, mut depth, mut previous_end) =
@@ -114,7 +116,7 @@ fn declarations(text: &[u8], body: &Body) -> Result<Vec<Declaration>, &'static s
         if piece == Piece::Comment && open.is_none() {
             let line_rest = &text[range.end..][..memchr(b'\n', &text[range.end..]).unwrap_or(0)];
             let leads_next = line_rest.trim_ascii_start().first().is_some_and(u8::is_ascii_alphabetic);
-            match all.last_mut().filter(|_| first_comment.is_none()) {
+            match all.last_mut().filter(|_| first_comment.is_none() && !follows_other) {
                 // It stands after a member, or goes on from a comment that does.
                 Some(last)
                     if newlines == 0
@@ -139,6 +141,24 @@ fn declarations(text: &[u8], body: &Body) -> Result<Vec<Declaration>, &'static s
             ends_in_line_comment: false,
             members: next_member..next_member,
         });
+        let (so_far, end) = (text[current.code.start..range.start].trim_ascii(), range.end);
+        let has_member = body.members.get(next_member).is_some_and(|member| member.name < end);
+        follows_other = body.is_cpp
+            && match (&text[range.clone()], depth) {
+                (b":", 0) => matches!(so_far, b"public" | b"protected" | b"private"),
+                (b";", 0) => !has_member,
+                (b"}", 1) => {
+                    !has_member
+                        && ![&b"struct"[..], b"union", b"enum", b"class"]
+                            .iter()
+                            .any(|key| so_far.starts_with(key))
+                }
+                _ => false,
+            };
+        if follows_other {
+            (open, depth) = (None, 0);
+            continue;
+        }
         match (&text[range.clone()], depth) {
             (b"(" | b"[", _) => depth += 1,
             (b"{", _) => (depth, current.defines_type) = (depth + 1, true),
@@ -150,6 +170,8 @@ fn declarations(text: &[u8], body: &Body) -> Result<Vec<Declaration>, &'static s
                     .iter()
                     .take_while(|member| current.code.contains(&member.name))
                     .count();
+                // Those of a template's arguments.
+                current.commas.retain(|_| !body.is_cpp || current.members.len() > 1);
                 if current.members.len() != current.commas.len() + 1 {
                     return Err(ODD);
                 }
@@ -210,6 +232,11 @@ pub fn reorder(text: &[u8], body: &Body, order: &[u32]) -> Result<Edit, Objectio
         return Err(Objection::new("its text is not where it was read"));
     }
     let all = declarations(text, body).map_err(Objection::new)?;
+    let has_label = pieces(text, all[0].whole.start..all[all.len() - 1].whole.end)
+        .any(|(_, word)| matches!(&text[word], b"public" | b"protected" | b"private"));
+    if body.is_cpp && has_label && all.len() != order.len() {
+        return Err(Objection::new("it has both access labels and declarations of several members"));
+    }
     let owner = |member: u32| all.partition_point(|declaration| declaration.members.end <= member as usize);
     let (first, last) = (&all[0], &all[all.len() - 1]);
     let mut gaps: Vec<_> = all.windows(2).map(|pair| &text[pair[0].whole.end..pair[1].whole.start]).collect();

@@ -1,5 +1,6 @@
 //! What is needed to move a struct's members in its source: what the program's uses allow, and the edit itself.
 
+mod cpp;
 mod edit;
 mod flows;
 mod unread;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use padmap_model::{Layouts, Location, Record, RecordId, Text};
 
+pub(crate) use self::cpp::{Reach, hazards, parenthesised};
 pub use self::edit::{Edit, apply, decoded, reorder};
 pub(crate) use self::flows::{Flows, Slot};
 pub(crate) use self::unread::{has_positional_value, reached_as_bytes};
@@ -28,6 +30,14 @@ pub struct Objection {
 impl Objection {
     pub fn new(why: impl Into<String>) -> Self {
         Self { why: why.into(), location: None }
+    }
+
+    pub(crate) fn at(why: &str, file: &Header, offset: usize) -> Self {
+        let line = memchr::memchr_iter(b'\n', &file.text[..offset]).count() as u32 + 1;
+        Self {
+            why: why.to_owned(),
+            location: Some(Location { file: file.path.to_string_lossy().into(), line }),
+        }
     }
 }
 
@@ -97,6 +107,8 @@ pub struct Body {
     pub path: PathBuf,
     pub(crate) inside: Range<usize>,
     pub(crate) members: Vec<Written>,
+    /// Whether other things may stand among them.
+    pub(crate) is_cpp: bool,
 }
 
 /// What some units do with their records.
@@ -260,10 +272,13 @@ impl Survey {
                 (0..others.map(shared).max().unwrap_or(0).max(1))
                     .for_each(|index| _ = pins.entry(index).or_insert(why.clone()));
             }
+            // Bases and hidden pointers come before the members.
+            let hidden = record.fields.iter().take_while(|field| field.role.is_some()).count();
+            let pins = pins.into_iter().map(|(index, why)| (index + hidden, why)).collect();
             let body = self.bodies.get(&Key { location: record.location.clone(), name: record.name.clone() });
-            let body = body
-                .cloned()
-                .unwrap_or(Err("it is defined in a system header, or is another name for a record"));
+            let body = body.cloned().unwrap_or(Err(
+                "it comes from a template or a system header, or is another name for a record",
+            ));
             Ok(Leave { body: body.map_err(Objection::new)?, pins })
         };
         objections.into_iter().enumerate().map(leave).collect()

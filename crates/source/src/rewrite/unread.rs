@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use padmap_model::{Location, Naming, Record, Text};
+use padmap_model::{Naming, Record, Text};
 
 use super::Objection;
 use super::edit::{Piece, pieces};
@@ -17,13 +17,13 @@ pub const WHOLE_FILE: u32 = u32::MAX;
 /// Whether it follows `struct`, and its text.
 type Name<'t> = (bool, &'t [u8]);
 
-struct Token<'t> {
-    is_word: bool,
-    at: usize,
-    text: &'t [u8],
+pub(super) struct Token<'t> {
+    pub is_word: bool,
+    pub at: usize,
+    pub text: &'t [u8],
 }
 
-fn tokens(text: &[u8], range: Range<usize>) -> Vec<Token<'_>> {
+pub(super) fn tokens(text: &[u8], range: Range<usize>) -> Vec<Token<'_>> {
     let code = pieces(text, range).filter(|(piece, _)| *piece != Piece::Comment);
     code.map(|(piece, range)| Token { is_word: piece == Piece::Word, at: range.start, text: &text[range] })
         .collect()
@@ -150,10 +150,6 @@ impl<'h> Mentions<'h> {
         let tag = record.name.iter().map(|name| (record.naming == Naming::Tag, name));
         let mut names = tag.chain(record.aliases.iter().chain(typedefs).map(|alias| (false, alias)));
         let &(header, at, why) = names.find_map(|(is_tag, name)| self.0.get(&(is_tag, name.as_bytes())))?;
-        let line = memchr::memchr_iter(b'\n', &header.text[..at]).count() as u32 + 1;
-        Some(Objection {
-            why: why.to_owned(),
-            location: Some(Location { file: header.path.to_string_lossy().into(), line }),
-        })
+        Some(Objection::at(why, header, at))
     }
 }

@@ -45,7 +45,7 @@ impl BuiltIn {
                 "stddef.h" "stdint.h" "stdnoreturn.h" "padmap/fixed-width.h" "omp.h" "quadmath.h" "tgmath.h" "unwind.h"),
             Self::Intrinsics => intrinsics(name, toolchain),
             Self::Sdks => return sdk(name, toolchain),
-            Self::CppLibrary => return toolchain.library.header(name),
+            Self::CppLibrary => return toolchain.library.header(name, toolchain.dialect.cpp_standard),
             Self::StandIns => headers!("stand-in", name;
                 "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "inttypes.h" "limits.h" "locale.h" "math.h" "setjmp.h"
                 "signal.h" "stdbit.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "threads.h" "time.h" "uchar.h"

@@ -60,18 +60,21 @@ impl CppLibrary {
         }
     }
 
-    pub(super) fn header(self, name: &str) -> Option<Cow<'static, str>> {
+    pub(super) fn header(self, name: &str, standard: u16) -> Option<Cow<'static, str>> {
         Some(match (name, self) {
             ("padmap/standard.h", _) => include_str!("headers/cpp/standard.h").into(),
             ("padmap/library.h", Self::Gnu) => concat!(include_str!("headers/cpp/libstdc++.h"), include_str!("headers/cpp/shared.h")).into(),
             ("padmap/library.h", Self::Llvm) => concat!(include_str!("headers/cpp/libc++.h"), include_str!("headers/cpp/shared.h")).into(),
             ("padmap/library.h", Self::Microsoft) => "#include <padmap/standard.h>\n".into(),
-            ("padmap/features.h", _) => "".into(),
+            ("padmap/features.h", _) => super::cpp_features::macros(self.name(), standard).into(),
+            ("padmap/version.h", Self::Gnu) => "#define __GLIBCXX__ 20220819\n#define _GLIBCXX_RELEASE 12\n".into(),
+            ("padmap/version.h", Self::Llvm) => "#define _LIBCPP_VERSION 190107\n".into(),
+            ("padmap/version.h", Self::Microsoft) => "#pragma padmap omits __cpp_lib_ _MSVC_STL_ _CPPLIB_VER _HAS_CXX\n".into(),
             ("padmap/threads.h", _) => include_str!("headers/cpp/threads.h").into(),
             ("cstddef", _) => "#include <stddef.h>\n#include <padmap/standard.h>\n".into(),
             _ if is_in(OF_THREADS, name) => "#include <utility>\n#include <padmap/threads.h>\n".into(),
             _ => match of_c(name) {
-                Some(name) => format!("#include <{name}.h>\nnamespace std {{}}\n").into(),
+                Some(name) => format!("#include <padmap/version.h>\n#include <{name}.h>\nnamespace std {{}}\n").into(),
                 None => is_in(OWN, name).then_some("#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n#include <padmap/library.h>\n")?.into(),
             },
         })

@@ -48,6 +48,7 @@ pub(super) struct Flags<'a> {
     pub standard: Option<(u16, bool)>,
     /// The year of `-std=c++NN`.
     pub cpp_standard: Option<u16>,
+    pub is_strict_cpp: bool,
     pub language: Option<Language>,
     /// Every other flag, with `cl.exe`'s slash turned to a dash.
     pub others: Vec<&'a str>,
@@ -223,7 +224,10 @@ impl<'a> Flags<'a> {
                 "-std=" => {
                     let unknown = || ToolchainError::UnknownStandard(argument.to_owned());
                     match value.split_once("++") {
-                        Some((_, year)) => flags.cpp_standard = Some(cpp_standard(year).ok_or_else(unknown)?),
+                        Some((family, year)) => {
+                            (flags.cpp_standard, flags.is_strict_cpp) =
+                                (Some(cpp_standard(year).ok_or_else(unknown)?), family == "c")
+                        }
                         None => flags.standard = Some(standard(value).ok_or_else(unknown)?),
                     }
                 }

@@ -1,6 +1,7 @@
 //! What a compiler brings to a translation unit: its dialect, predefined macros and header search.
 
 mod built_in;
+mod cpp_features;
 mod cpp_library;
 mod flags;
 mod predefined;
@@ -188,6 +189,32 @@ impl Toolchain {
 
     /// The compiler's answer to `__has_attribute(name)` or the like; `None` if it is not known.
     pub(crate) fn answer(&self, query: Query, name: &str) -> Option<u64> {
+        let question = match query {
+            Query::CppAttribute => "__has_cpp_attribute",
+            Query::Feature => "__has_feature",
+            Query::Extension => "__has_extension",
+            _ => "",
+        };
+        if self.dialect.language.is_cpp() && !question.is_empty() {
+            // Microsoft's rules have their own spelling of this attribute.
+            if let Some(prefix) = name.replace("__", "").strip_suffix("no_unique_address") {
+                return Some(
+                    201803
+                        * u64::from(
+                            self.target.obeys_no_unique_address(prefix.trim_end_matches(':').as_bytes()),
+                        ),
+                );
+            }
+            let own = cpp_features::answer(
+                self.target.compiler.name(),
+                question,
+                name.trim_matches('_'),
+                self.dialect.cpp_standard,
+            );
+            if own.is_some() || query == Query::CppAttribute && !self.target.is_gcc() {
+                return own;
+            }
+        }
         recorded::answer(
             self.features.get_or_init(|| recorded::Row::nearest(&self.target).features()),
             query,

@@ -112,7 +112,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
     let mut text = String::with_capacity(1 << 15);
     if target.compiler == Compiler::Msvc {
         msvc(target, flags, &mut text);
-        language(target, dialect, &mut text);
+        language(target, dialect, flags, &mut text);
         return Predefined { text, unsettled: Vec::new() };
     }
     text.extend(row.macros());
@@ -135,7 +135,7 @@ pub(super) fn macros(target: &Target, dialect: &Dialect, flags: &Flags) -> Prede
             text.push_str("#define __STDC_VERSION__ 202311L\n");
         }
     }
-    language(target, dialect, &mut text);
+    language(target, dialect, flags, &mut text);
     let mut predefined = Predefined { text, unsettled: Vec::new() };
     if !flags.others.is_empty() {
         predefined.apply_flags(target.platform, &flags.others, &by_flag);
@@ -208,7 +208,7 @@ fn version(target: &Target, text: &mut String) {
 }
 
 /// What a language other than C adds. The recorded macros are C's.
-fn language(target: &Target, dialect: &Dialect, text: &mut String) {
+fn language(target: &Target, dialect: &Dialect, flags: &Flags, text: &mut String) {
     let language = dialect.language;
     let mut define = |wanted: bool, definition: &str| {
         text.extend(["#define ", definition, "\n"].into_iter().filter(|_| wanted))
@@ -220,7 +220,6 @@ fn language(target: &Target, dialect: &Dialect, text: &mut String) {
         return;
     }
     let number = match dialect.cpp_standard {
-        _ if target.compiler == Compiler::Msvc => "199711L",
         1998 => "199711L",
         2011 => "201103L",
         2014 => "201402L",
@@ -228,13 +227,43 @@ fn language(target: &Target, dialect: &Dialect, text: &mut String) {
         2020 => "202002L",
         _ => "202302L",
     };
-    define(true, &format!("__cplusplus {number}"));
+    let is_msvc = target.compiler == Compiler::Msvc;
+    define(
+        true,
+        &format!("__cplusplus {}", if is_msvc && !flags.has("-Zc:__cplusplus") { "199711L" } else { number }),
+    );
+    define(target.abi.microsoft, &format!("_MSVC_LANG {number}"));
+    define(flags.is_strict_cpp && !target.abi.microsoft, "__STRICT_ANSI__ 1");
     define(!target.abi.microsoft, "__GNUG__ __GNUC__");
-    define(!target.abi.microsoft, "__EXCEPTIONS 1");
     define(matches!(target.platform.libc, Libc::Glibc | Libc::Musl | Libc::Bionic), "_GNU_SOURCE 1");
     define(target.abi.microsoft, "_NATIVE_WCHAR_T_DEFINED 1");
     define(target.abi.microsoft, "_WCHAR_T_DEFINED 1");
-    text.push_str("#undef __STDC_VERSION__\n");
+    let destructive = match target.platform.cpu() {
+        "x86_64" | "i686" => Some(64),
+        "aarch64" => Some(256),
+        _ => None,
+    };
+    if let Some(size) = destructive.filter(|_| target.is_gcc() && target.version.major >= 12) {
+        text.push_str(&format!(
+            "#define __GCC_DESTRUCTIVE_SIZE {size}\n#define __GCC_CONSTRUCTIVE_SIZE 64\n"
+        ));
+    }
+    text.push_str(&super::cpp_features::macros(target.compiler.name(), dialect.cpp_standard));
+    let absent = [
+        (true, "__STDC_VERSION__"),
+        (flags.is_strict_cpp, "linux unix"),
+        (target.abi.microsoft, "__EXCEPTIONS __GXX_RTTI __GXX_WEAK__ __GXX_EXPERIMENTAL_CXX0X__"),
+        (flags.has("-fno-exceptions"), "__EXCEPTIONS __cpp_exceptions"),
+        (flags.has("-fno-rtti"), "__GXX_RTTI __cpp_rtti"),
+    ];
+    for name in absent.into_iter().filter(|names| names.0).flat_map(|names| names.1.split(' ')) {
+        text.extend(["#undef ", name, "\n"]);
+    }
+    text.push_str(if is_msvc {
+        "#pragma padmap omits __cpp_\n"
+    } else {
+        "#pragma padmap unsettled __STDCPP_DEFAULT_NEW_ALIGNMENT__\n"
+    });
 }
 
 /// From Microsoft's page "Predefined macros".

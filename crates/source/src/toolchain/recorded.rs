@@ -16,6 +16,7 @@ const FEATURES: &str = include_str!("data/features.txt");
 pub enum Query {
     Attribute,
     CAttribute,
+    CppAttribute,
     Declspec,
     Builtin,
     Feature,
@@ -103,7 +104,7 @@ pub(super) fn answer(features: &[Section], query: Query, name: &str) -> Option<u
     let label = match query {
         Query::Module => return Some(0),
         Query::Builtin if CPU_BUILTINS.iter().any(|prefix| name.starts_with(prefix)) => return None,
-        Query::Attribute => "__has_attribute",
+        Query::Attribute | Query::CppAttribute => "__has_attribute",
         Query::CAttribute => "__has_c_attribute",
         Query::Declspec => "__has_declspec_attribute",
         Query::Builtin => "__has_builtin",

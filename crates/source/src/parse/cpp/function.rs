@@ -33,6 +33,7 @@ pub(in super::super) struct Head {
 struct Tail {
     declared: Declared,
     is_pure: bool,
+    has_initializers: bool,
     /// `const`, `&` and their kin.
     qualifiers: Vec<Token>,
     /// A word that only a macro could be.
@@ -187,11 +188,7 @@ impl Parser<'_> {
                 }
                 // Such as `virtual void (*get())(int)`.
                 _ => {
-                    return (head.is_virtual || head.is_friend).then_some(Head {
-                        start: distance,
-                        name: distance,
-                        ..head
-                    });
+                    return head.is_virtual.then_some(Head { start: distance, name: distance, ..head });
                 }
             }
             distance = next;
@@ -218,6 +215,18 @@ impl Parser<'_> {
         let mut tail = self.function_tail()?;
         if let Some(id) = class.filter(|_| !head.is_friend && !head.is_static) {
             self.note_special_member(id, &head, &name, &parameters, &tail, clause.is_some())?;
+        }
+
+        if self.survey.is_some() {
+            match self.token.kind {
+                Kind::Semicolon | Kind::Comma if tail.declared == Declared::Provided && !tail.is_pure => {
+                    self.note_prototype(class, name[0], &[result, &parameters].concat())
+                }
+                _ => self.note_definition(name[0].symbol),
+            }
+            if tail.has_initializers {
+                self.note_initializers(name[0].symbol, name[0].at);
+            }
         }
 
         let mut formula = None;
@@ -272,8 +281,7 @@ impl Parser<'_> {
 
     /// Up to the body, or the end of the declarator.
     fn function_tail(&mut self) -> Parsed<Tail> {
-        let (mut tail, mut is_free_form, mut has_initializers) =
-            (Tail { declared: Declared::Provided, ..Tail::default() }, false, false);
+        let (mut tail, mut is_free_form) = (Tail { declared: Declared::Provided, ..Tail::default() }, false);
         let mut opens_requirements = false;
         loop {
             let token = self.token;
@@ -281,7 +289,7 @@ impl Parser<'_> {
             opens_requirements |= is_free_form && self.is_word(token, "requires");
             match token.kind {
                 Kind::OpenBrace
-                    if !has_initializers
+                    if !tail.has_initializers
                         || !matches!(self.previous.kind, Kind::Word | Kind::Greater | Kind::ShiftRight) =>
                 {
                     if !std::mem::take(&mut opens_requirements) {
@@ -302,7 +310,7 @@ impl Parser<'_> {
                     _ => tail.is_pure = true,
                 },
                 Kind::Colon if self.at_scope_operator(0) => _ = self.advance(),
-                Kind::Colon => (is_free_form, has_initializers) = (true, true),
+                Kind::Colon => (is_free_form, tail.has_initializers) = (true, true),
                 Kind::Arrow => is_free_form = true,
                 _ if is_free_form => {}
                 Kind::Word if self.is_word(token, "requires") => is_free_form = true,
@@ -417,6 +425,7 @@ impl Parser<'_> {
             });
         let special = &mut self.cpp[id].spec.special;
         special.has_explicit_constructor |= is_constructor && head.is_explicit;
+        special.has_long_copy_constructor |= own.is_some() && list.len() > 1;
         let kind = match own {
             _ if head.is_destructor => &mut special.destructor,
             Some(true) if is_assignment => &mut special.move_assignment,

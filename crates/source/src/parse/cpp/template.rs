@@ -88,6 +88,7 @@ impl Parser<'_> {
         }
         let clause = Rc::new(clause);
         match self.keyword() {
+            Some(Keyword::Cpp(CppKeyword::Friend)) => self.skip_cpp_declaration()?,
             _ if self.function(class, Some(clause.clone()))? => {}
             _ if is_inner || self.is_word(self.token, "concept") => self.skip_cpp_declaration()?,
             Some(Keyword::Struct | Keyword::Union) if clause.parameters.is_empty() => {

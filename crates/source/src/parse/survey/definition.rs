@@ -91,6 +91,6 @@ impl Parser<'_> {
             is_written.then_some(Written { start: offset(first)?, name: offset(name)? }).ok_or(FROM_MACRO)
         };
         let members = survey.members.get(&id).into_iter().flatten().map(written).collect::<Result<_, _>>()?;
-        Ok(Body { path: header.path.clone(), inside: start + 1..end, members })
+        Ok(Body { path: header.path.clone(), inside: start + 1..end, members, is_cpp: self.is_cpp() })
     }
 }

@@ -3,6 +3,7 @@
 //! It errs towards caution: whatever it cannot follow forbids a move.
 
 mod call;
+mod cpp;
 mod definition;
 mod initializer;
 mod pointer;
@@ -25,6 +26,8 @@ pub struct Surveyor {
     uses: HashMap<RecordId, Uses>,
     flows: Flows,
     defined: Vec<Text>,
+    /// The names of the constructors that have initialisers.
+    constructors: HashMap<Symbol, Position>,
     /// Whether the declaration that is being read has `extern`, and a `section`.
     pub is_extern: bool,
     pub has_section: bool,
@@ -53,6 +56,12 @@ impl Parser<'_> {
     pub fn start_survey(&mut self) {
         self.survey = Some(Box::default());
         self.source.note_groups();
+    }
+
+    /// Whether every statement is read, as it is only in C.
+    #[inline]
+    pub(super) fn follows_uses(&self) -> bool {
+        self.survey.is_some() && !self.is_cpp()
     }
 
     #[inline]
@@ -142,6 +151,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn note_definition(&mut self, name: Symbol) {
+        if self.survey.is_none() {
+            return;
+        }
         let name = self.source.symbols.owned_text(name);
         self.note(|survey| survey.defined.push(name));
     }
@@ -234,15 +246,18 @@ impl Parser<'_> {
             (format!("a unit that has it cannot be read whole: {}", problem.message), problem.at)
         });
         let is_whole = doubt.is_none();
+        if self.is_cpp() {
+            self.note_classes(&own);
+        }
         for &id in &own {
             self.note_definition_of(id);
             match &doubt {
-                _ if self.source.toolchain.dialect.language != crate::Language::C => {
-                    self.forbid(
-                        id,
-                        "a unit that is not C has it, and padmap rewrites only C",
-                        self.types[id].at,
-                    );
+                _ if !matches!(
+                    self.source.toolchain.dialect.language,
+                    crate::Language::C | crate::Language::Cpp
+                ) =>
+                {
+                    self.forbid(id, "padmap rewrites only C and C++", self.types[id].at);
                 }
                 Some((why, at)) => self.forbid(id, why, *at),
                 None => {}

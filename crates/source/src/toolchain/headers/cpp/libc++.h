@@ -1,6 +1,6 @@
 /* The shapes of libc++ 19's classes, in its stable ABI. A constructor stands for whatever makes the real one no POD. */
-#ifndef _LIBCPP_VERSION
-#define _LIBCPP_VERSION 190107
+#ifndef __PADMAP_LIBRARY
+#define __PADMAP_LIBRARY
 #include <padmap/standard.h>
 #include <padmap/features.h>
 
@@ -25,10 +25,29 @@ template <size_t... _I, class... _T> struct __tuple<index_sequence<_I...>, _T...
 template <class... _T> class tuple { __tuple<make_index_sequence<sizeof...(_T)>, _T...> elements; public: tuple(); };
 template <> class tuple<> {};
 
-template <class _T> class optional { union { char nothing; _T value; }; bool engaged; public: optional(); };
+/* `optional` and `variant` have an empty base that says whether they can be copied. It gets in the way of an equal one
+   at the start of their value, and where that counts and is not certain, they are refused. */
+struct __copies {};
+template <class _T> struct __after_copies : __copies { _T value; };
+template <class _T> constexpr bool __starts_with_copies = sizeof(__after_copies<_T>) != sizeof(_T);
+template <bool _IsCertain, class _T> struct __if_certain { typedef _T type; };
+template <class _T> struct __if_certain<false, _T> { typedef __depends_on_whether_it_can_be_copied type; };
+template <class _T> class optional;
+template <class _T> struct __is_optional : false_type {};
+template <class _T> struct __is_optional<optional<_T>> : true_type {};
+template <class _T> struct __optional {
+  union { char nothing; _T value; };
+  typename __if_certain<alignof(_T) != 1 || !__starts_with_copies<_T> || __is_optional<_T>::value, bool>::type engaged;
+  __optional();
+};
+template <class _T> class optional : __optional<_T>, __copies { public: optional(); };
 template <class... _T> union __one_of {};
 template <class _T, class... _R> union __one_of<_T, _R...> { _T first; __one_of<_R...> rest; };
-template <class... _T> class variant { struct { __one_of<_T...> value; unsigned index; } data; public: variant(); };
+template <class... _T> class variant : __copies {
+  struct { __one_of<_T...> value; typename __if_certain<!__starts_with_copies<__one_of<_T...>>, unsigned>::type index; } data;
+public:
+  variant();
+};
 class any { void (*handler)(); void *storage[3]; public: any(); };
 template <class> class function { struct { aligned_storage<3 * sizeof(void *)>::type buffer; void *callable; } data; public: function(); };
 
@@ -59,6 +78,7 @@ template <class _T, class _H, class _E, class _A> struct __table {
 };
 
 template <class _I> class reverse_iterator { _I unused, current; public: reverse_iterator(); };
+typedef size_t __bit_word;
 typedef long __long_count;
 typedef micro __system_tick;
 constexpr int __future_words = 1;

@@ -1,7 +1,6 @@
 /* The shapes of libstdc++ 12's classes. A constructor stands for whatever makes the real one no POD. */
-#ifndef __GLIBCXX__
-#define __GLIBCXX__ 20220819
-#define _GLIBCXX_RELEASE 12
+#ifndef __PADMAP_LIBRARY
+#define __PADMAP_LIBRARY
 #ifndef _GLIBCXX_USE_CXX11_ABI
 #define _GLIBCXX_USE_CXX11_ABI 1
 #endif
@@ -20,7 +19,7 @@ template <class _A, class _B> struct pair : __pair_base<_A, _B> { typedef _A fir
 
 template <class... _T> class tuple;
 template <class _T> struct __is_tuple : false_type {};
-template <class... _T> struct __is_tuple<tuple<_T...>> : true_type {};
+template <class _T, class... _R> struct __is_tuple<tuple<_T, _R...>> : true_type {};
 template <size_t, class _T, bool = __is_empty(_T) && !__is_final(_T) && !__is_tuple<_T>::value> struct __element { _T value; __element(); };
 template <size_t _I, class _T> struct __element<_I, _T, true> { [[no_unique_address]] _T value; __element(); };
 template <size_t, class...> struct __tuple;
@@ -100,6 +99,7 @@ struct __table : __maybe_empty<1, _H>, __maybe_empty<0, _E>, __maybe_empty<2, __
 #endif
 
 template <class _I> class reverse_iterator { _I current; public: reverse_iterator(); };
+typedef unsigned long __bit_word;
 typedef int64_t __long_count;
 typedef nano __system_tick;
 constexpr int __future_words = 2;

@@ -17,6 +17,10 @@ struct output_iterator_tag {};
 struct forward_iterator_tag : input_iterator_tag {};
 struct bidirectional_iterator_tag : forward_iterator_tag {};
 struct random_access_iterator_tag : bidirectional_iterator_tag {};
+#ifdef __GCC_DESTRUCTIVE_SIZE
+constexpr size_t hardware_destructive_interference_size = __GCC_DESTRUCTIVE_SIZE;
+constexpr size_t hardware_constructive_interference_size = __GCC_CONSTRUCTIVE_SIZE;
+#endif
 struct monostate {};
 struct nothrow_t {};
 template <size_t _N, size_t... _A> using aligned_storage_t = typename aligned_storage<_N, _A...>::type;
@@ -46,7 +50,7 @@ typedef basic_string_view<char32_t> u32string_view;
 constexpr size_t dynamic_extent = -1;
 template <class _T, size_t = dynamic_extent> class span { _T *data; public: span(); };
 template <class _T> class span<_T, dynamic_extent> { _T *data; size_t size; public: span(); };
-template <size_t _N> class bitset { size_t words[(_N - 1) / (8 * sizeof(size_t)) + 1]; public: bitset(); };
+template <size_t _N> class bitset { __bit_word words[(_N - 1) / (8 * sizeof(__bit_word)) + 1]; public: bitset(); };
 template <> class bitset<0> { public: bitset(); };
 
 #ifndef _GLIBCXX_DEBUG
@@ -80,6 +84,7 @@ template <class _T, class _D> struct __owned<_T, _D, void_t<typename _D::pointer
 template <class _T, class _D = default_delete<_T>>
 class unique_ptr { __owner<typename __owned<_T, remove_reference_t<_D>>::type, _D> data; public: unique_ptr(); };
 template <class _T> class unique_ptr<_T, default_delete<_T>> { void *pointer; public: unique_ptr(); };
+template <class _T, class _F> class unique_ptr<_T, function<_F>> { __owner<void *, function<_F>> data; public: unique_ptr(); };
 template <class _T> class auto_ptr { _T *pointer; public: auto_ptr(); };
 template <class _T> class shared_ptr { void *pointer, *control; public: shared_ptr(); };
 template <class _T> class weak_ptr { void *pointer, *control; public: weak_ptr(); };

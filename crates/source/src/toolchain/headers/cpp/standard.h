@@ -1,6 +1,7 @@
 /* What the standard itself settles, in any library. */
 #ifndef __PADMAP_STANDARD
 #define __PADMAP_STANDARD
+#include <padmap/version.h>
 #include <stddef.h>
 #include <stdint.h>
 
