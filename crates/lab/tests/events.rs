@@ -20,7 +20,7 @@ fn replay(record: &Record) {
                     bit = to_bit;
                 }
                 Step::Unit { unit_bit, .. } => assert!(unit_bit <= bit),
-                Step::Loose { .. } | Step::Uncounted => {}
+                Step::Loose { .. } | Step::Uncounted | Step::Note { .. } => {}
                 Step::Place { bit_offset, bit_size } => {
                     let field = &record.fields[member.expect("only a member is placed")];
                     assert_eq!((bit_offset, bit_size), (bit, field.bit_size));

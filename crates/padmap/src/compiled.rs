@@ -74,6 +74,9 @@ pub struct Build<'b> {
     pub is_cpp: bool,
 }
 
+/// An object file, and the user's files that went into it.
+type Built = (Vec<u8>, HashSet<PathBuf>);
+
 /// A number that a probe is to give.
 #[derive(Clone, Copy)]
 enum Question {
@@ -99,12 +102,8 @@ impl Build<'_> {
         command.output().map_err(|cause| self.failure(format!("cannot be run: {cause}")))
     }
 
-    /// The object file of the source with `more` after it and the user's files that went into it, or the complaint.
-    fn compile(
-        &self,
-        more: &str,
-        options: &str,
-    ) -> Result<Result<(Vec<u8>, HashSet<PathBuf>), String>, Error> {
+    /// Compiles the source with `more` after it. The inner error is the compiler's complaint.
+    fn compile(&self, more: &str, options: &str) -> Result<Result<Built, String>, Error> {
         let io = |cause: std::io::Error| self.failure(format!("has no folder to work in: {cause}"));
         let (folder, path) = (tempfile::tempdir().map_err(io)?, Disk.canonical(&self.source.path));
         let [input, object, depends] = ["input", "input.o", "input.d"]
