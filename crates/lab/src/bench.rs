@@ -12,7 +12,7 @@ use crate::header_sets::{self, HeaderSet};
 use crate::{random, words};
 
 /// The median time in milliseconds and the peak memory in MiB of each command.
-fn race(commands: &[Vec<String>], runs: usize) -> Result<Vec<(f64, f64)>> {
+pub fn race(commands: &[Vec<String>], runs: usize) -> Result<Vec<(f64, f64)>> {
     let mut times = vec![Vec::new(); commands.len()];
     for _ in 0..runs {
         for (command, times) in commands.iter().zip(&mut times) {

@@ -3,10 +3,12 @@
 
 pub mod bench;
 pub mod binaries;
+pub mod calls;
 pub mod check;
 pub mod classes;
 pub mod compiler;
 mod cpp_features;
+pub mod decoding;
 pub mod header_sets;
 pub mod library;
 pub mod orders;

@@ -45,6 +45,10 @@ enum Command {
         #[arg(last = true)]
         flags: Vec<String>,
     },
+    /// Compare `call` on random prototypes with the compilers
+    Calls(padmap_lab::calls::Command),
+    /// Compare `decode` on random records with the compilers, or time it
+    Decoding(padmap_lab::decoding::Command),
     /// Build padmap, and time it against clang's layout dump
     Bench {
         /// Time it on binaries, against pahole and others
@@ -118,6 +122,8 @@ fn main() -> Result<()> {
             );
             Ok(())
         }
+        Command::Calls(command) => padmap_lab::calls::run(command),
+        Command::Decoding(command) => padmap_lab::decoding::run(command),
         Command::Bench { binaries, project, runs } => {
             let built = Process::new(env!("CARGO"))
                 .args(["build", "--release", "--quiet", "-p", "padmap"])

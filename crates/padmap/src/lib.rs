@@ -13,10 +13,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod access;
 mod binary;
+pub mod call;
 mod check;
 mod compiled;
 mod config;
+pub mod decode;
 mod gather;
 mod host;
 mod input;

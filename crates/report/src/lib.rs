@@ -1,9 +1,12 @@
 //! The model as text, pictures, pages and data. Nothing here computes a layout.
 
+pub mod access;
 mod address;
 mod asserts;
+pub mod call;
 mod compare;
 mod csv;
+pub mod decode;
 mod diagnostics;
 mod diff;
 mod explain;

@@ -52,6 +52,12 @@ pub enum Command {
     Globals(Globals),
     /// Convert between virtual address, RVA and file offset; with none, list the sections
     Addr(Addr),
+    /// Read bytes as values of a type
+    Decode(super::decode::Decode),
+    /// Say which register or stack slot holds each argument of a function
+    Call(super::call::Call),
+    /// Say what a load costs on a CPU or a GPU
+    Access(super::access::Access),
     /// List the known targets and their sizes
     Targets(Targets),
 }
@@ -302,7 +308,7 @@ fn targets_named(name: &str) -> Result<Vec<Target>, padmap::TargetError> {
 }
 
 /// Decimal, `0x1F` or `1Fh`. Debuggers group the digits with `_` or a backtick.
-fn number(text: &str) -> Result<u64, String> {
+pub fn number(text: &str) -> Result<u64, String> {
     let plain = text.trim().replace(['_', '`'], "").to_ascii_lowercase();
     let (digits, radix) =
         plain.strip_prefix("0x").or(plain.strip_suffix('h')).map_or((&*plain, 10), |digits| (digits, 16));

@@ -1,6 +1,9 @@
 //! Runs each command. Results go to standard output, and all else to standard error.
 
+mod access;
 mod arguments;
+mod call;
+mod decode;
 mod guard;
 mod image;
 mod progress;
@@ -85,6 +88,9 @@ pub fn run() -> Result<Outcome, Failure> {
         Command::Eval(arguments) => eval(arguments, matches),
         Command::Globals(arguments) => image::globals(arguments),
         Command::Addr(arguments) => image::addr(arguments),
+        Command::Decode(arguments) => decode::run(arguments, matches),
+        Command::Call(arguments) => call::run(arguments, matches),
+        Command::Access(arguments) => access::run(arguments, matches),
         Command::Targets(arguments) => targets(arguments),
     }
 }

@@ -1,10 +1,13 @@
 //! The `padmap` command, as users run it. No test here needs a compiler or a C library.
 
+mod access;
 mod addresses;
 mod btf;
+mod call;
 mod check;
 mod classes;
 mod compare;
+mod decode;
 mod diff;
 mod docs;
 mod explain;
