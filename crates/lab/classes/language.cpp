@@ -145,6 +145,22 @@ extern template struct Ring<long, 4>;
 
 struct Pointers { int Shadow::*data; void (Shadow::*call)(int) const; int (Dominant::*both[2])(); char c; int outer::Versioned::*qualified; };
 
+template <class> struct Which { char c; };
+template <> struct Which<void(int, int *)> { short s; };
+template <> struct Which<decltype(nullptr)> { int i; };
+struct Later { char c; };
+namespace order { template <class U> struct Before { Later later; U u; }; struct Later { double d; }; }
+template <auto V> struct Inferred { char c[sizeof(V)]; };
+struct __attribute__((aligned(16))) Announced;
+struct Announced { char c; };
+struct Listed { __builtin_va_list list; char c; };
+enum Narrow { letter = 'x', letter_size = sizeof(letter) };
+struct Identities : Listed {
+  char a[letter_size], b[(true and not false) + 1];
+  Which<void(const int, int[2])> c; Which<void(int, int *) const> d; Which<void(int, int *) noexcept> e; Which<void *> f; Which<decltype(nullptr)> g;
+  order::Before<char> h; Kind<decltype(L'a')> i; Inferred<1> j; Inferred<1LL> k; Announced l;
+};
+
 int main() {
   struct Local : Shadow { int n; Local() { struct Inside { char c[3]; }; } };
   for (auto &item : Ring<int>{}.items) item = 0;

@@ -1,6 +1,7 @@
 //! C++ against the installed compilers and libraries. A missing one fails; nothing is skipped.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use padmap::{Input, Options};
 use padmap_lab::check::all_pass;
 use padmap_lab::compiler::RealCompiler;
 use padmap_lab::{classes, header_sets, library, random, words};
@@ -40,6 +41,39 @@ fn everyday_language() -> Result<()> {
             .collect(),
     )
     .map(drop)
+}
+
+/// Each file's first line names its targets. Clang stands in for Microsoft's compiler.
+#[test]
+fn traps() -> Result<()> {
+    for source in [
+        include_str!("../classes/base-tail-padding.cpp"),
+        include_str!("../classes/no-unique-address.cpp"),
+        include_str!("../classes/virtual-bases-member-pointers.cpp"),
+    ] {
+        for target in source.lines().next().unwrap_or_default().split(' ').skip(2) {
+            let compiler = RealCompiler::named(&target.replace(":msvc", ":clang"))?;
+            ensure!(classes::against(&compiler, &words("-std=c++20 -ffreestanding"), source)? >= 4);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_compiler_settles_the_rest() -> Result<()> {
+    let source = "#include <regex>
+        constexpr int triangle(int n) { int sum = 0; while (n) sum += n--; return sum; }
+        struct Base { virtual ~Base(); };
+        struct Unused : virtual Base { char c[triangle(4)]; std::regex r; alignas(32) int i; };
+        static_assert(sizeof(Unused) == 96 && alignof(Unused) == 32);";
+    for target in ["x86_64-linux-gnu:gcc", "x86_64-linux-gnu:clang"] {
+        let options = Options { compiler: Some(RealCompiler::named(target)?.command), ..Options::default() };
+        let report = padmap::show(vec![Input::text("a.cpp", source)], &options)?;
+        let class = report.layouts.record("Unused").context("it is not listed")?;
+        ensure!((class.size, class.align) == (96, Some(32)) && !report.has_errors(), "{report:?}");
+        ensure!(report.layouts.built_by.is_some());
+    }
+    Ok(())
 }
 
 #[test]

@@ -61,6 +61,8 @@ pub struct CppMember {
     pub class: Option<Arc<Class>>,
     pub is_array: bool,
     pub is_reference: bool,
+    /// Whether it is a reference, or the record that G++ makes of `va_list`.
+    pub is_never_pod: bool,
     /// `[[no_unique_address]]`, in a spelling that the target obeys.
     pub may_overlap: bool,
     pub has_initializer: bool,

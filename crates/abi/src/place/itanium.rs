@@ -132,7 +132,7 @@ fn is_nearly_empty(target: &Target, cpp: &ClassSpec, members: &[Member], class: 
 fn packs(target: &Target, is_packed: bool, member: &Member, cpp: &CppMember) -> bool {
     let held = cpp.class.as_ref().filter(|_| !cpp.is_array || target.is_gcc());
     let can_be_packed = held.is_none_or(|held| held.traits.can_be_packed()) || target.has_old_pod_rules();
-    member.packed || is_packed && can_be_packed && !(cpp.is_reference && target.is_gcc())
+    member.packed || is_packed && can_be_packed && !(cpp.is_never_pod && target.is_gcc())
 }
 
 impl Builder<'_, '_> {

@@ -44,7 +44,7 @@ impl Traits {
             .and_then(|first| first.class.as_ref())
             .is_some_and(|first| cpp.bases.iter().any(|base| base.class.id == first.id));
         let is_plain = |field: &CppMember| {
-            field.access == Access::Public && !field.is_reference && !field.has_initializer
+            field.access == Access::Public && !field.is_never_pod && !field.has_initializer
         };
         Self {
             is_empty: !is_dynamic
@@ -67,7 +67,7 @@ impl Traits {
             is_packed: spec.packed
                 && !(target.is_gcc()
                     && (held().any(|held| !held.can_be_packed())
-                        || fields().any(|field| field.is_reference))),
+                        || fields().any(|field| field.is_never_pod))),
             has_trivial_default: special.default_constructor < Declared::Provided
                 && !fields().any(|field| field.has_initializer)
                 && parts().all(|part| part.has_trivial_default),

@@ -103,6 +103,12 @@ fn what_is_beyond_it_is_refused_with_the_cure() {
     let cases = [
         "constexpr int f(int n) { int m = n; return m; } struct t { char c[f(2)]; };",
         "constexpr int f(int) { return 1; } constexpr int f(long) { return 2; } struct t { char c[f(1L)]; };",
+        "constexpr int f(int) { return 1; } namespace n { enum e { x }; constexpr int f(e) { return 3; } } struct t { char c[f(n::x)]; };",
+        "template <class> struct a { static constexpr int f() { return 1; } }; template <> constexpr int a<int>::f() { return 3; } struct t { char c[a<int>::f()]; };",
+        "enum e { x = 1 }; constexpr int operator+(e, int) { return 7; } struct t { char c[x + 1]; };",
+        "struct s { char c[3]; short operator&(); }; extern s v; struct t { char c[sizeof(&v)]; };",
+        "template <class> struct a { template <class> struct b { char c; }; }; template <class U> template <class V> struct a<U>::b<V *> { U u; }; struct t { a<long>::b<int *> m; };",
+        "template <class> struct __attribute__((aligned(16))) a; template <class> struct a { char c; }; struct t { a<int> m; };",
         "struct t { Q_OBJECT\npublic: int i; };",
         "struct t { Q_OBJECT\n t(); int i; };",
         "struct t { DECLARE_MEMBERS(t)\n void f(); };",

@@ -7,7 +7,9 @@ use super::attribute::Attributes;
 use super::declaration::Context;
 use super::keyword::{CppKeyword, Keyword};
 use super::specifiers::Specifiers;
-use super::types::{Field, Function, FunctionId, Length, Parameters, Qualifiers, Shape, Type, Use, User};
+use super::types::{
+    Field, Function, FunctionId, Length, Parameters, Qualifiers, Shape, Suffix, Type, Use, User,
+};
 use super::{Meaning, Parsed, Parser};
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
@@ -23,7 +25,7 @@ pub enum Derivation {
     },
     MemberPointer(Type, Qualifiers, Position),
     Array(Length, Position),
-    Function(Parameters),
+    Function(Parameters, Suffix),
     /// After `->`, which takes the place of `auto`.
     Result(Type),
     /// GCC gives an `aligned` inside a declarator to the type so far.
@@ -133,7 +135,7 @@ impl Parser<'_> {
                     || self.keyword().is_some_and(Keyword::starts_declaration);
                 if may_be_abstract && starts_parameters {
                     let parameters = self.scoped(Self::parameters)?;
-                    self.derivations.push(Derivation::Function(parameters));
+                    self.function_with(parameters)?;
                 } else {
                     self.nested(|this| this.pointers(context, declarator))?;
                     self.expect(Kind::CloseParen)?;
@@ -174,16 +176,6 @@ impl Parser<'_> {
                     self.skip_arguments()?;
                     continue;
                 }
-                // What a member function has after its parameters.
-                Kind::Keyword | Kind::Amp | Kind::AndAnd
-                    if self.is_cpp()
-                        && matches!(self.derivations.last(), Some(Derivation::Function(_)))
-                        && self.derivations.len() > declarator.first_derivation
-                        && self.keyword().is_none_or(|keyword| matches!(keyword, Keyword::Qualifier(_))) =>
-                {
-                    self.advance();
-                    continue;
-                }
                 Kind::Arrow if self.is_cpp() && self.derivations.len() > first_suffix => {
                     self.advance();
                     Derivation::Result(self.nested(Self::type_name)?)
@@ -193,16 +185,51 @@ impl Parser<'_> {
                         && self.can_skip()
                         && (self.cpp.is_plain_c || !self.is_cpp()) =>
                 {
-                    Derivation::Function(Parameters::Skipped(self.skip_unexpanded()?))
+                    Derivation::Function(Parameters::Skipped(self.skip_unexpanded()?), Suffix::default())
                 }
                 Kind::OpenParen => {
                     self.advance();
-                    Derivation::Function(self.scoped(Self::parameters)?)
+                    let parameters = self.scoped(Self::parameters)?;
+                    self.function_with(parameters)?;
+                    continue;
                 }
                 _ => return Ok(()),
             };
             self.derivations.push(derivation);
         }
+    }
+
+    /// From past a function's parameters. In C++ its type is not quite what was written, and more may follow.
+    fn function_with(&mut self, parameters: Parameters) -> Parsed<()> {
+        let (mut suffix, mut unknown) = (Suffix::default(), None);
+        if let (true, Parameters::Listed { range, .. }) = (self.is_cpp(), &parameters) {
+            for index in range.start as usize..range.end as usize {
+                self.types.parameters[index].ty = self.in_signature(self.types.parameters[index].ty);
+            }
+        }
+        while self.is_cpp() {
+            match (self.token.kind, self.keyword()) {
+                (Kind::Amp, _) => suffix.ampersands = 1,
+                (Kind::AndAnd, _) => suffix.ampersands = 2,
+                (_, Some(Keyword::Qualifier(more))) => suffix.qualifiers = suffix.qualifiers.with(more),
+                (_, Some(Keyword::Cpp(CppKeyword::Exceptions))) => {
+                    let at = self.advance().at;
+                    let test =
+                        if self.token.kind == Kind::OpenParen { self.take_inside()? } else { Vec::new() };
+                    if self.source.toolchain.dialect.cpp_standard >= 2017 {
+                        let value = (!test.is_empty()).then(|| self.value_of(&test));
+                        let holds = value.map_or(Ok(1), |value| self.integer(value, at));
+                        (suffix.is_noexcept, unknown) = (holds != Ok(0), holds.err());
+                    }
+                    continue;
+                }
+                _ => break,
+            }
+            self.advance();
+        }
+        self.derivations.push(Derivation::Function(parameters, suffix));
+        self.derivations.extend(unknown.map(|cause| Derivation::Result(Shape::Unknown(cause).into())));
+        Ok(())
     }
 
     /// `[` (qualifier | `static`)* (expression | `*`)? `]`
@@ -370,8 +397,8 @@ impl Parser<'_> {
             }
             Derivation::Result(result) => result,
             Derivation::Array(length, at) => self.array_of(ty, length, at),
-            Derivation::Function(parameters) => {
-                Shape::Function(self.types.add_function(Function { result: ty, parameters })).into()
+            Derivation::Function(parameters, suffix) => {
+                Shape::Function(self.types.add_function(Function { result: ty, parameters, suffix })).into()
             }
             Derivation::Aligned(align) => self.realigned(ty, Some(align)),
         }
@@ -417,7 +444,7 @@ impl Parser<'_> {
             let indirections =
                 self.derivations[declarator.first_derivation..].iter().try_fold(0, |count, derivation| {
                     match derivation {
-                        Derivation::Function(_) => None,
+                        Derivation::Function(..) => None,
                         Derivation::Aligned(_) => Some(count),
                         _ => Some(count + 1),
                     }
@@ -428,7 +455,7 @@ impl Parser<'_> {
 
     /// Ask before its type is built.
     pub(super) fn declares_function(&self, declarator: &Declarator) -> bool {
-        matches!(self.derivations.get(declarator.first_derivation), Some(Derivation::Function(_)))
+        matches!(self.derivations.get(declarator.first_derivation), Some(Derivation::Function(..)))
     }
 
     /// A declarator for a bit-field with no name.

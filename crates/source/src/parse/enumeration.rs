@@ -167,7 +167,8 @@ impl Parser<'_> {
             let mut value = next;
             if self.eat(Kind::Assign) {
                 let (at, given) = (self.token.at, self.operand()?);
-                (value, ty) = (self.integer(given, at), self.promoted(given).ty);
+                let given = if self.is_cpp() { self.rvalue(given) } else { self.promoted(given) };
+                (value, ty) = (self.integer(given, at), self.types.underlying(given.ty).into());
             }
             if let Some(cause) = self.source.doubt_since(mark) {
                 value = Err(cause);
@@ -175,6 +176,11 @@ impl Parser<'_> {
             value = value.and_then(|number| self.unless_redeclared(name, number));
             match (fixed, value) {
                 (Some(_), _) => ty = Shape::Enum(id).into(),
+                // In C++ it has its initialiser's type until the enum ends.
+                (None, Ok(number))
+                    if self.is_cpp()
+                        && !self.target.abi.microsoft
+                        && self.types.width(ty, self.target).is_some_and(|width| width.holds(number)) => {}
                 (None, Ok(number)) if self.target.abi.microsoft || int.holds(number) => {
                     (value, ty) = (Ok(int.wrap(number)), Scalar::Int.into())
                 }

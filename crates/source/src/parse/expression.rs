@@ -52,7 +52,10 @@ impl Parser<'_> {
             let right = self.assignment()?;
             let right = self.unless_gcc_bit_field(right);
             value = if self.is_cpp() {
-                if let Known::Unknown(cause) = value.known { Value::unknown(cause) } else { right }
+                let left = self
+                    .if_overloaded(Token::bare(Kind::Comma, self.previous.at), &[value, right])
+                    .unwrap_or(value);
+                if let Known::Unknown(cause) = left.known { Value::unknown(cause) } else { right }
             } else {
                 Value { mark: right.mark, ..self.rvalue(right) }
             };
@@ -68,6 +71,9 @@ impl Parser<'_> {
         }
         let Token { kind, at, .. } = self.advance();
         let right = self.nested(Self::assignment)?;
+        if let Some(unknown) = self.if_overloaded(Token::bare(kind, at), &[left]) {
+            return Ok(unknown);
+        }
         if kind == Kind::Assign && self.survey.is_some() {
             self.note_flow(right, left.ty, self.slot_of(left), at);
             self.note(|survey| survey.effects += 1);
@@ -174,6 +180,9 @@ impl Parser<'_> {
         if self.survey.is_some() {
             self.note_arithmetic(left, right, operator);
             self.note_arithmetic(right, left, operator);
+        }
+        if let Some(unknown) = self.if_overloaded(operator, &[left, right]) {
+            return unknown;
         }
         let (left, right) = (self.promoted(left), self.promoted(right));
         if let Kind::AndAnd | Kind::OrOr = kind {
@@ -408,6 +417,9 @@ impl Parser<'_> {
 
     fn unary_result(&mut self, operator: Token, operand: Value) -> Parsed<Value> {
         let at = operator.at;
+        if let Some(unknown) = self.if_overloaded(operator, &[operand]) {
+            return Ok(unknown);
+        }
         Ok(match (operator.kind, operand.ty.shape) {
             _ if self.keyword_of(operator) == Some(Keyword::Extension) => operand,
             (Kind::Keyword, Shape::Complex(part)) => Value::new(part, Known::varies(at)),

@@ -3,7 +3,7 @@
 use padmap_abi::{Compiler, Scalar};
 
 use super::keyword::Keyword;
-use super::types::{FoundField, Length, Qualifiers, Shape};
+use super::types::{FoundField, Length, Qualifiers, Shape, Type};
 use super::value::{Known, Mark, Object, Place, Value};
 use super::{Meaning, Parsed, Parser};
 use crate::integer::Width;
@@ -31,13 +31,17 @@ impl Parser<'_> {
                     {
                         Value::new(Scalar::Char, Known::Integer(value))
                     }
-                    Some((value, scalar)) => Value::new(scalar, Known::Integer(value)),
+                    Some((value, scalar)) => Value::new(
+                        self.unit_of(self.source.symbols.bytes(token.symbol), scalar),
+                        Known::Integer(value),
+                    ),
                     None => Value::unknown(self.error(token.at, "this character constant is empty")),
                 }
             }
             (_, Some(Keyword::Truth(holds))) => Value::new(Scalar::Bool, Known::Integer(holds.into())),
             (_, Some(Keyword::Nullptr)) => {
-                Value::new(self.types.pointer_to(Shape::Void.into()), Known::Integer(0))
+                let own = if self.is_cpp() { Qualifiers::WIDE } else { Qualifiers::NONE };
+                Value::new(self.types.pointer_to(Shape::Void.into()).qualified(own), Known::Integer(0))
             }
             _ => return Err(self.unexpected("an expression")),
         };
@@ -156,14 +160,29 @@ impl Parser<'_> {
         }
         let unit =
             pieces.iter().find_map(|piece| literal::unit_type(piece, self.target)).unwrap_or(Scalar::Char);
+        let prefixed = pieces.iter().find(|piece| !matches!(piece[0], b'"' | b'R'));
+        let element = self.unit_of(prefixed.unwrap_or(&pieces[0]), unit);
+        let element = if self.is_cpp() { element.qualified(Qualifiers::CONST) } else { element };
         let mut units = Vec::new();
         for piece in pieces {
             literal::push_units(piece, self.target.scalar_size(unit), &mut units);
         }
         units.push(0);
-        let ty = self.array_of(unit.into(), Length::Known(units.len() as u64), at);
+        let ty = self.array_of(element, Length::Known(units.len() as u64), at);
         self.strings.push(units);
         Value::lvalue(ty, Known::Address(Object::String(self.strings.len() as u32 - 1), 0))
+    }
+
+    /// The type of a character of `literal`, which is held in `scalar`.
+    fn unit_of(&self, literal: &[u8], scalar: Scalar) -> Type {
+        match literal {
+            _ if !self.is_cpp() => scalar.into(),
+            [b'u', b'8', ..] if self.source.toolchain.dialect.cpp_standard < 2020 => Scalar::Char.into(),
+            [b'u', b'8', ..] => Type::from(Scalar::UnsignedChar).qualified(Qualifiers::UNICODE),
+            [b'u' | b'U', ..] => Type::from(scalar).qualified(Qualifiers::UNICODE),
+            [b'L', ..] => Type::from(scalar).qualified(Qualifiers::WIDE),
+            _ => scalar.into(),
+        }
     }
 
     /// `_Generic` `(` (assignment | type-name) (`,` (type-name | `default`) `:` assignment)+ `)`

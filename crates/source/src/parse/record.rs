@@ -289,8 +289,8 @@ impl Parser<'_> {
             }
             None => self.new_record(kind, tag.symbol, at),
         };
-        // Attributes on an early mention reach the definition, except in GCC.
-        if !self.types[id].defined && !self.target.is_gcc() {
+        // Attributes on an early mention reach the definition, except in GCC's C.
+        if !self.types[id].defined && (!self.target.is_gcc() || self.is_cpp() && alone) {
             let attributes = if alone { attributes.then(before.take_declspec()) } else { attributes };
             let record = &mut self.types[id];
             record.written = record.written.or(attributes.written);

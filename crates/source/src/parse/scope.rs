@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::cpp::{ScopeId, Scopes};
+use super::cpp::{ScopeId, ScopeKind, Scopes};
 use crate::symbol::Symbol;
 
 struct Binding<T> {
@@ -23,7 +23,8 @@ pub struct Names<T> {
     bindings: Vec<Binding<T>>,
     scope_starts: Vec<usize>,
     tree: Option<Rc<RefCell<Scopes>>>,
-    nested: HashMap<(ScopeId, Symbol), T>,
+    /// Each with the time of its first declaration.
+    nested: HashMap<(ScopeId, Symbol), (T, u32)>,
     /// For each symbol, whether `nested` has it.
     is_nested: Vec<bool>,
 }
@@ -48,7 +49,11 @@ impl<T> Names<T> {
     }
 
     pub fn get_declared_in(&self, scope: ScopeId, symbol: Symbol) -> Option<&T> {
-        if scope == ScopeId::GLOBAL { self.get_outermost(symbol) } else { self.nested.get(&(scope, symbol)) }
+        if scope == ScopeId::GLOBAL {
+            self.get_outermost(symbol)
+        } else {
+            Some(&self.nested.get(&(scope, symbol))?.0)
+        }
     }
 
     /// What `scope::symbol` means.
@@ -60,7 +65,21 @@ impl<T> Names<T> {
     /// The scope whose declaration `symbol` means here.
     #[inline(never)]
     pub fn scope_of(&self, symbol: Symbol) -> Option<ScopeId> {
-        self.tree.as_ref()?.borrow().find(&|scope| self.get_declared_in(scope, symbol).is_some())
+        let tree = self.tree.as_ref()?.borrow();
+        let declares = |scope| self.get_declared_in(scope, symbol).is_some();
+        let is_later = |scope: ScopeId| {
+            tree[scope].kind == ScopeKind::Namespace
+                && tree[tree.current].horizon.is_some_and(|horizon| {
+                    self.nested.get(&(scope, symbol)).is_some_and(|&(_, time)| time > horizon)
+                })
+        };
+        // A later name hides no earlier one. Alone, it is one that a template first names in passing.
+        let found = tree.find(&declares)?;
+        if is_later(found) {
+            tree.find(&|scope| declares(scope) && !is_later(scope)).or(Some(found))
+        } else {
+            Some(found)
+        }
     }
 
     pub fn bind_outermost(&mut self, symbol: Symbol, meaning: T) {
@@ -85,7 +104,7 @@ impl<T> Names<T> {
 
     pub fn get_mut(&mut self, symbol: Symbol) -> Option<&mut T> {
         if let Some(scope) = self.inner_scope() {
-            return self.nested.get_mut(&(scope, symbol));
+            return Some(&mut self.nested.get_mut(&(scope, symbol))?.0);
         }
         let index = self.index(symbol)?;
         Some(&mut self.bindings[index].meaning)
@@ -93,7 +112,7 @@ impl<T> Names<T> {
 
     pub fn get_in_this_scope(&self, symbol: Symbol) -> Option<&T> {
         if let Some(scope) = self.inner_scope() {
-            return self.nested.get(&(scope, symbol));
+            return self.get_declared_in(scope, symbol);
         }
         let index =
             self.index(symbol).filter(|index| self.scope_starts.last().is_none_or(|start| index >= start))?;
@@ -105,7 +124,9 @@ impl<T> Names<T> {
         let Some(scope) = self.inner_scope() else { return self.push(symbol, meaning) };
         self.is_nested.resize(self.is_nested.len().max(symbol.index() + 1), false);
         self.is_nested[symbol.index()] = true;
-        self.nested.insert((scope, symbol), meaning);
+        let now = self.tree.as_ref().map_or(0, |tree| tree.borrow().time);
+        let time = self.nested.get(&(scope, symbol)).map_or(now, |earlier| earlier.1);
+        self.nested.insert((scope, symbol), (meaning, time));
     }
 
     fn push(&mut self, symbol: Symbol, meaning: T) {

@@ -52,6 +52,7 @@ impl Speller<'_, '_> {
     fn inner(&self, ty: Type) -> Option<Type> {
         let inner = match ty.shape {
             _ if ty.name != Symbol::EMPTY => None,
+            Shape::Pointer { .. } if ty.qualifiers.has(Qualifiers::WIDE) => None,
             Shape::Function(id) => Some(self.types[id].result),
             Shape::Reference { to, .. } => Some(self.types[to]),
             Shape::MemberPointer(id) => Some(self.types[id].to),
@@ -139,6 +140,12 @@ impl Speller<'_, '_> {
                     Parameters::Listed { .. } if parameters.is_empty() => "void)",
                     _ => ")",
                 });
+                let suffix = self.types[id].suffix;
+                out.push(' ');
+                push_qualifiers(suffix.qualifiers, out);
+                out.push_str(["", "& ", "&& "][usize::from(suffix.ampersands)]);
+                out.push_str(if suffix.is_noexcept { "noexcept" } else { "" });
+                out.truncate(out.trim_end().len());
             }
             _ if self.needs_parentheses(inner) => out.push(')'),
             _ => {}
@@ -164,6 +171,7 @@ impl Speller<'_, '_> {
             Shape::Enum(id) if self.types[id].full_name != Symbol::EMPTY => {
                 out.push_str(&self.symbols.text(self.types[id].full_name))
             }
+            Shape::Pointer { .. } => out.push_str("std::nullptr_t"),
             Shape::Scalar(_) if ty.qualifiers.has(Qualifiers::WIDE) => out.push_str("wchar_t"),
             Shape::Scalar(scalar) if ty.qualifiers.has(Qualifiers::UNICODE) => out.push_str(match scalar {
                 Scalar::UnsignedChar => "char8_t",

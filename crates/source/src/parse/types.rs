@@ -25,7 +25,7 @@ impl Qualifiers {
     pub const UNALIGNED: Self = Self(1 << 4);
     /// AVR's `__memx`, whose pointers take three bytes.
     pub const FAR: Self = Self(1 << 5);
-    /// In C++, `wchar_t` and `charN_t` are types of their own.
+    /// In C++, `wchar_t`, `charN_t` and `nullptr_t` are types of their own.
     pub const WIDE: Self = Self(1 << 6);
     pub const UNICODE: Self = Self(1 << 7);
 
@@ -178,10 +178,11 @@ impl Type {
     }
 
     pub fn unqualified(self) -> Self {
-        if self.named_qualifiers != Qualifiers::NONE || self.qualifiers.has(Qualifiers::ATOMIC) {
-            return self.shape.into();
+        let own = Qualifiers(self.qualifiers.0 & (Qualifiers::WIDE.0 | Qualifiers::UNICODE.0));
+        if self.named_qualifiers.without(own) != Qualifiers::NONE || self.qualifiers.has(Qualifiers::ATOMIC) {
+            return Self::from(self.shape).qualified(own);
         }
-        Self { qualifiers: Qualifiers::NONE, ..self }
+        Self { qualifiers: own, ..self }
     }
 
     pub fn named(self, name: Symbol) -> Self {
@@ -219,6 +220,16 @@ pub enum Parameters {
 pub struct Function {
     pub result: Type,
     pub parameters: Parameters,
+    pub suffix: Suffix,
+}
+
+/// What C++ writes after a function's parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Suffix {
+    pub qualifiers: Qualifiers,
+    /// Zero, or one for `&`, or two for `&&`.
+    pub ampersands: u8,
+    pub is_noexcept: bool,
 }
 
 #[derive(Clone, Copy)]

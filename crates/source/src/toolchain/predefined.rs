@@ -233,6 +233,10 @@ fn language(target: &Target, dialect: &Dialect, flags: &Flags, text: &mut String
         &format!("__cplusplus {}", if is_msvc && !flags.has("-Zc:__cplusplus") { "199711L" } else { number }),
     );
     define(target.abi.microsoft, &format!("_MSVC_LANG {number}"));
+    // `and`, `or` and their kin are keywords, to Microsoft's compiler only since C++20.
+    for line in include_str!("headers/compiler/iso646.h").lines() {
+        define(!is_msvc || number >= "202002L", line.trim_start_matches("#define "));
+    }
     define(flags.is_strict_cpp && !target.abi.microsoft, "__STRICT_ANSI__ 1");
     define(!target.abi.microsoft, "__GNUG__ __GNUC__");
     define(matches!(target.platform.libc, Libc::Glibc | Libc::Musl | Libc::Bionic), "_GNU_SOURCE 1");

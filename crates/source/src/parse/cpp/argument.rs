@@ -135,8 +135,7 @@ impl Parser<'_> {
         clause: &Clause,
         groups: impl Iterator<Item = &'g [Argument]>,
     ) -> ScopeId {
-        let prefix = self.cpp.scopes.borrow()[clause.scope].prefix;
-        let scope = self.cpp.scopes.borrow_mut().add(ScopeKind::Parameters, clause.scope, prefix);
+        let scope = self.cpp.scopes.borrow_mut().add_as_of(clause.time, ScopeKind::Parameters, clause.scope);
         self.within(scope, |this| {
             for (parameter, group) in
                 clause.parameters.iter().zip(groups).filter(|(parameter, _)| parameter.name != Symbol::EMPTY)
@@ -213,6 +212,7 @@ impl Parser<'_> {
                 }
                 Shape::Function(id) => (
                     self.types.parameters_of(id).len(),
+                    self.types[id].suffix,
                     matches!(self.types[id].parameters, Parameters::Listed { variadic: true, .. }),
                 )
                     .hash(&mut hasher),
@@ -241,13 +241,19 @@ impl Parser<'_> {
         }
     }
 
+    /// What a parameter of type `ty` adds to its function's type.
+    pub(in super::super) fn in_signature(&mut self, ty: Type) -> Type {
+        let (ty, dropped) = (self.decayed(ty), Qualifiers::CONST.with(Qualifiers::VOLATILE));
+        if ty.qualifiers.has(dropped) {
+            Type::from(ty.shape).qualified(ty.qualifiers.without(dropped))
+        } else {
+            ty
+        }
+    }
+
     /// For a function's signature. Types that are not known go by their names.
-    pub(super) fn parameter_key(&mut self, ty: Type) -> (u64, Text) {
-        let ty = self.decayed(ty);
-        match self.key(&[Argument::Type(
-            Type::from(ty.shape)
-                .qualified(ty.qualifiers.without(Qualifiers::CONST.with(Qualifiers::VOLATILE))),
-        )]) {
+    pub(super) fn parameter_key(&self, ty: Type) -> (u64, Text) {
+        match self.key(&[Argument::Type(ty)]) {
             (key, None) => (key, Text::default()),
             _ => (0, self.spell(ty)),
         }

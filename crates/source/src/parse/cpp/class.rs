@@ -176,6 +176,10 @@ impl Parser<'_> {
             class: self.class_of(ty).filter(|_| !ty.qualifiers.has(Qualifiers::ATOMIC)),
             is_array: matches!(ty.shape, Shape::Array(_)),
             is_reference: matches!(ty.shape, Shape::Reference { .. }),
+            is_never_pod: match self.types.innermost_element(ty).shape {
+                Shape::VaList => self.target.is_gcc() && self.target.abi.va_list_size.is_some(),
+                shape => matches!(shape, Shape::Reference { .. }),
+            },
             may_overlap: attributes.may_overlap,
             has_initializer: matches!(self.token.kind, Kind::Assign | Kind::OpenBrace),
             access: self.cpp[id].access,

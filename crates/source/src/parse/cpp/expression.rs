@@ -18,10 +18,12 @@ use crate::token::{Kind, Position, Token};
 /// A `constexpr` function whose body is one `return`.
 #[derive(Clone)]
 pub(in super::super) struct Formula {
+    name: Symbol,
     result: Rc<[Token]>,
     parameters: Rc<[Token]>,
     value: Rc<[Token]>,
     scope: ScopeId,
+    time: u32,
     clause: Option<Rc<Clause>>,
     /// Those of its template's arguments that have been written.
     arguments: Vec<Argument>,
@@ -30,6 +32,7 @@ pub(in super::super) struct Formula {
 impl Parser<'_> {
     pub(super) fn formula(
         &self,
+        name: Symbol,
         result: &[Token],
         parameters: &[Token],
         body: &[Token],
@@ -39,6 +42,8 @@ impl Parser<'_> {
         let (result, parameters, value, scope) =
             (result.into(), parameters.into(), value.into(), self.current_scope());
         self.is_word(*first, "return").then_some(Formula {
+            name,
+            time: self.cpp.scopes.borrow().time,
             result,
             parameters,
             value,
@@ -91,6 +96,19 @@ impl Parser<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// A value that is not known, if `operator` may be a function for one of `operands`.
+    #[inline]
+    pub(in super::super) fn if_overloaded(&mut self, operator: Token, operands: &[Value]) -> Option<Value> {
+        let may_be = |operand: &Value| match operand.ty.shape {
+            Shape::Enum(id) => self.cpp.enums_with_operators.contains(&id),
+            Shape::Record(_) => self.cpp.operators.contains(&(operator.kind as u8)),
+            _ => false,
+        };
+        (self.is_cpp() && self.survey.is_none() && operands.iter().any(may_be)).then(|| {
+            Value::unknown(self.latent(operator.at, "padmap does not evaluate overloaded operators"))
+        })
     }
 
     fn cast_to(&mut self, ty: Type, operand: Value, at: Position) -> Value {
@@ -204,7 +222,13 @@ impl Parser<'_> {
             let values = self.expanded(&tokens, &mut Self::value_of)?;
             arguments.extend(values.into_iter().map(|value| self.rvalue(value)));
         }
-        let value = match function.filter(|_| is_called) {
+        let is_certain = |&function: &u32| {
+            let formula = &self.cpp.functions[function as usize];
+            let is_free = self.cpp.scopes.borrow()[formula.scope].kind == ScopeKind::Namespace;
+            !self.cpp.overloaded.contains(&formula.name)
+                || is_free && self.is_resolved(name) && self.text(name.symbol).contains("::")
+        };
+        let value = match function.filter(|_| is_called).filter(is_certain) {
             Some(function) => {
                 self.evaluate(self.cpp.functions[function as usize].clone(), &arguments, name.at)
             }
@@ -232,7 +256,7 @@ impl Parser<'_> {
             }
             formula.scope = self.bind_in_order(clause, &formula.arguments);
         }
-        let scope = self.cpp.scopes.borrow_mut().add(ScopeKind::Block, formula.scope, Symbol::EMPTY);
+        let scope = self.cpp.scopes.borrow_mut().add_as_of(formula.time, ScopeKind::Block, formula.scope);
         self.instantiate(&formula.value, scope, at, |this| {
             let parameters = this.parameters_in(&formula.parameters)?;
             if parameters.len() != arguments.len() {

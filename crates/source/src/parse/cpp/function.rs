@@ -34,6 +34,7 @@ struct Tail {
     declared: Declared,
     is_pure: bool,
     has_initializers: bool,
+    is_constrained: bool,
     /// `const`, `&` and their kin.
     qualifiers: Vec<Token>,
     /// A word that only a macro could be.
@@ -209,6 +210,7 @@ impl Parser<'_> {
         } else if self.eat(Kind::Word) && self.token.kind == Kind::Less {
             self.take_arguments()?;
         }
+        self.cpp.operators.extend(name.get(1).map(|operator| operator.kind as u8));
         let is_plain = name.len() == 1 && name[0].kind == Kind::Word && !head.is_destructor;
         let is_constructor = is_plain && class.is_some_and(|id| self.types[id].tag == name[0].symbol);
         let parameters = self.take_inside()?;
@@ -233,7 +235,7 @@ impl Parser<'_> {
         while self.token.kind == Kind::OpenBrace {
             if head.is_constexpr && is_plain && !is_constructor {
                 let body = self.take_inside()?;
-                formula = self.formula(result, &parameters, &body, clause.clone());
+                formula = self.formula(name[0].symbol, result, &parameters, &body, clause.clone());
             } else if self.source.in_input() && clause.is_none() && self.cpp.instantiation.depth == 0 {
                 self.own_body(name[0].symbol, qualifier, &parameters)?;
             } else {
@@ -246,7 +248,22 @@ impl Parser<'_> {
             }
         }
         if is_plain && !is_constructor && qualifier.is_empty() && !result.is_empty() && !head.is_friend {
+            if class.is_none() && !self.cpp.free_functions.insert(name[0].symbol) {
+                self.cpp.overloaded.insert(name[0].symbol);
+            }
             self.declare_function(name[0].symbol, formula);
+        } else if is_plain && clause.as_ref().is_some_and(|clause| clause.parameters.is_empty()) {
+            self.cpp.overloaded.insert(name[0].symbol);
+        } else if head.is_constexpr
+            && name.len() > 1
+            && clause.is_none()
+            && (class.is_none() || head.is_friend)
+        {
+            for parameter in self.parameters_in(&parameters).unwrap_or_default() {
+                if let Shape::Enum(id) = self.types.referent(parameter.ty).shape {
+                    self.cpp.enums_with_operators.insert(id);
+                }
+            }
         }
         match self.token.kind {
             _ if tail.declared == Declared::No => Ok(true),
@@ -271,6 +288,7 @@ impl Parser<'_> {
             self.cpp.functions.len() as u32 - 1
         });
         self.names.bind(name, Meaning::Function(index));
+        self.cpp.scopes.borrow_mut().time += 1;
     }
 
     /// For a member whose declarator has turned out to be a function's.
@@ -313,7 +331,9 @@ impl Parser<'_> {
                 Kind::Colon => (is_free_form, tail.has_initializers) = (true, true),
                 Kind::Arrow => is_free_form = true,
                 _ if is_free_form => {}
-                Kind::Word if self.is_word(token, "requires") => is_free_form = true,
+                Kind::Word if self.is_word(token, "requires") => {
+                    (is_free_form, tail.is_constrained) = (true, true)
+                }
                 Kind::Word
                     if !["override", "final", "sealed", "abstract"]
                         .iter()
@@ -395,6 +415,9 @@ impl Parser<'_> {
         if let Some(word) = tail.stray.filter(|_| is_constructor || is_assignment || head.is_destructor) {
             return Err(self.unknown_macro(word));
         }
+        if tail.is_constrained && head.is_destructor {
+            return Err(self.latent(name[0].at, "padmap does not evaluate the constraints of a destructor"));
+        }
         self.cpp[id].spec.declares_virtual |= head.is_virtual;
         let may_override =
             head.is_virtual || self.cpp[id].spec.bases.iter().any(|base| base.class.traits.is_polymorphic);
@@ -442,7 +465,13 @@ impl Parser<'_> {
     /// Microsoft's rules need to know what each function overrides.
     fn note_virtual(&mut self, id: RecordId, head: &Head, name: &[Token], parameters: &[Token], tail: &Tail) {
         let types = self.parameters_in(parameters).unwrap_or_default();
-        let types: Vec<_> = types.into_iter().map(|parameter| self.parameter_key(parameter.ty)).collect();
+        let types: Vec<_> = types
+            .into_iter()
+            .map(|parameter| {
+                let ty = self.in_signature(parameter.ty);
+                self.parameter_key(ty)
+            })
+            .collect();
         let spelled = |tokens: &[Token]| {
             tokens.iter().map(|&token| self.source.symbols.spelling(token)).collect::<Vec<_>>()
         };

@@ -10,7 +10,7 @@ use super::super::types::{RecordId, Shape, Type};
 use super::super::{Meaning, Parsed, Parser};
 use super::argument::Argument;
 use super::name::{MAX_NAME, unknown};
-use super::scope::ScopeId;
+use super::scope::{ScopeId, ScopeKind};
 use super::template::{Makes, Source};
 use crate::preprocess::{DoubtMark, Pack};
 use crate::problems::Cause;
@@ -131,7 +131,19 @@ impl Parser<'_> {
     fn instance(&mut self, id: u32, given: Vec<Argument>, at: Position) -> Parsed<Meaning> {
         let count = given.len();
         let arguments = self.with_defaults(id, given, at)?;
-        let ((key, unknown), template) = (self.key(&arguments), &self.cpp.templates[id as usize]);
+        let template = &self.cpp.templates[id as usize];
+        // To an `auto` parameter, 1 and 1L differ.
+        let is_inferred = template.declarations[0]
+            .clause
+            .parameters
+            .iter()
+            .flat_map(|it| &it.ty)
+            .any(|&token| self.is_word(token, "auto"));
+        let types = arguments.iter().filter_map(|&argument| match argument {
+            Argument::Value(_, ty) if is_inferred => Some(Argument::Type(ty)),
+            _ => None,
+        });
+        let (key, unknown) = self.key(&arguments.iter().copied().chain(types).collect::<Vec<_>>());
         template.doubt.map_or(Ok(()), Err)?;
         if let Some(&known) = template.instances.get(&key) {
             return Ok(known);
@@ -215,6 +227,14 @@ impl Parser<'_> {
         let chosen = match (self.cpp[id].pending.take(), self.cpp[id].instance.clone()) {
             (Some(Pending::Inner(source)), _) => Ok(Some((source, self.cpp[id].home))),
             (_, Some(instance)) => self.instantiate(&[], self.cpp[id].home, at, |this| {
+                let template = &this.cpp.templates[instance.template as usize];
+                let is_member =
+                    this.cpp.scopes.borrow()[template.declarations[0].clause.scope].kind == ScopeKind::Class;
+                this.cpp
+                    .defined_outside
+                    .get(&template.name.symbol)
+                    .filter(|_| is_member)
+                    .map_or(Ok(()), |&cause| Err(cause))?;
                 // One of the explicit specialisations may be for the type that is not known.
                 let unknown = instance.arguments.iter().find_map(|argument| argument.cause());
                 unknown.filter(|_| this.cpp.specialized.contains(&instance.template)).map_or(Ok(()), Err)?;

@@ -56,6 +56,14 @@ pub struct Cpp {
     /// The unknowns that say for certain that a class has no such member.
     absent: HashSet<Cause>,
     functions: Vec<expression::Formula>,
+    free_functions: HashSet<Symbol>,
+    /// The names that several namespaces' functions have, or an explicit specialisation.
+    overloaded: HashSet<Symbol>,
+    enums_with_operators: HashSet<EnumId>,
+    /// Those that some function overloads.
+    operators: HashSet<u8>,
+    /// The names of templates' member templates that have a definition outside their class.
+    defined_outside: HashMap<Symbol, Cause>,
     /// Whether the operand that is being read is one that is not evaluated.
     pub is_dead: bool,
 }

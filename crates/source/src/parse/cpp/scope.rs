@@ -36,16 +36,20 @@ pub struct Scope {
     /// What qualifies the names in it, such as `ns::Outer`.
     pub prefix: Symbol,
     pub links: Vec<(ScopeId, Link)>,
+    /// For tokens that are read after they were written: the time at which they were.
+    pub horizon: Option<u32>,
 }
 
 pub struct Scopes {
     all: Vec<Scope>,
     pub current: ScopeId,
+    /// Counts the templates and functions whose tokens have been kept.
+    pub time: u32,
 }
 
 impl Default for Scopes {
     fn default() -> Self {
-        Self { all: vec![Scope::default()], current: ScopeId::GLOBAL }
+        Self { all: vec![Scope::default()], current: ScopeId::GLOBAL, time: 0 }
     }
 }
 
@@ -59,8 +63,15 @@ impl std::ops::Index<ScopeId> for Scopes {
 
 impl Scopes {
     pub fn add(&mut self, kind: ScopeKind, parent: ScopeId, prefix: Symbol) -> ScopeId {
-        self.all.push(Scope { kind, parent, prefix, links: Vec::new() });
+        self.all.push(Scope { kind, parent, prefix, links: Vec::new(), horizon: self[parent].horizon });
         ScopeId(self.all.len() as u32 - 1)
+    }
+
+    /// One that does not see what namespaces have declared after `time`.
+    pub fn add_as_of(&mut self, time: u32, kind: ScopeKind, parent: ScopeId) -> ScopeId {
+        let scope = self.add(kind, parent, self[parent].prefix);
+        self.all[scope.0 as usize].horizon.get_or_insert(time);
+        scope
     }
 
     pub fn link(&mut self, from: ScopeId, to: ScopeId, link: Link) {

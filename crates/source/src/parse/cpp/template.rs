@@ -28,6 +28,7 @@ pub(super) struct Parameter {
 pub(in super::super) struct Clause {
     pub(super) parameters: Vec<Parameter>,
     pub(super) scope: ScopeId,
+    pub(super) time: u32,
     /// Whether it has `requires`, which is not evaluated.
     pub(super) is_constrained: bool,
 }
@@ -81,15 +82,17 @@ impl Parser<'_> {
         }
         let mut clause = self.clause()?;
         // A member of a template that is defined outside it.
-        let mut is_inner = false;
+        let (mut is_inner, mut is_nested) = (false, false);
         while self.eat_cpp_keyword(CppKeyword::Template) {
             is_inner |= !clause.parameters.is_empty();
             clause = self.clause()?;
+            is_nested = !clause.parameters.is_empty();
         }
         let clause = Rc::new(clause);
         match self.keyword() {
             Some(Keyword::Cpp(CppKeyword::Friend)) => self.skip_cpp_declaration()?,
             _ if self.function(class, Some(clause.clone()))? => {}
+            Some(Keyword::Struct | Keyword::Union) if is_nested => self.member_template_outside()?,
             _ if is_inner || self.is_word(self.token, "concept") => self.skip_cpp_declaration()?,
             Some(Keyword::Struct | Keyword::Union) if clause.parameters.is_empty() => {
                 self.cpp.instantiation.specializes = true;
@@ -110,7 +113,20 @@ impl Parser<'_> {
             }
             _ => self.variable_template(clause, mark)?,
         }
+        self.cpp.scopes.borrow_mut().time += 1;
         Ok(true)
+    }
+
+    fn member_template_outside(&mut self) -> Parsed<()> {
+        let cause = self.latent(
+            self.token.at,
+            "padmap does not model a member template that is defined outside its class",
+        );
+        while !matches!(self.token.kind, Kind::OpenBrace | Kind::Semicolon | Kind::End) {
+            let follows_colon = self.advance().kind == Kind::Colon;
+            self.cpp.defined_outside.extend(follows_colon.then_some((self.token.symbol, cause)));
+        }
+        self.skip_cpp_declaration()
     }
 
     fn explicit_instantiation(&mut self, is_extern: bool) -> Parsed<()> {
@@ -146,7 +162,12 @@ impl Parser<'_> {
             }
             joins = matches!(self.token.kind, Kind::AndAnd | Kind::OrOr);
         }
-        Ok(Clause { parameters, scope: self.current_scope(), is_constrained })
+        Ok(Clause {
+            parameters,
+            scope: self.current_scope(),
+            time: self.cpp.scopes.borrow().time,
+            is_constrained,
+        })
     }
 
     fn template_parameter(&self, mut tokens: Vec<Token>) -> Parameter {
@@ -214,9 +235,19 @@ impl Parser<'_> {
         }
         let pattern = (self.token.kind == Kind::Less).then(|| self.take_arguments()).transpose()?;
         let name = *path.last().ok_or_else(|| self.unexpected("a name"))?;
+        let mut doubt = None;
         let source = match self.at_class_body() {
             true => self.take_class(&mut tokens).map(|()| Some(self.source_of(tokens, mark)))?,
-            false if self.token.kind == Kind::Semicolon => None,
+            false if self.token.kind == Kind::Semicolon => {
+                let words = ["aligned", "__aligned__", "align", "packed", "__packed__", "empty_bases"];
+                if tokens.iter().any(|&token| words.iter().any(|word| self.is_word(token, word))) {
+                    doubt = Some(self.latent(
+                        name.at,
+                        "padmap does not model layout attributes on a template's declaration",
+                    ));
+                }
+                None
+            }
             false if self.token.kind == Kind::Word && pattern.is_none() => {
                 return Err(self.unknown_macro(name));
             }
@@ -230,6 +261,10 @@ impl Parser<'_> {
                 Makes::Class(kind),
                 Definition { clause, pattern: [].into(), source },
             );
+            if let Some(&Meaning::Template(id)) = self.names.get_in_this_scope(name.symbol) {
+                let template = &mut self.cpp.templates[id as usize];
+                template.doubt = template.doubt.or(doubt);
+            }
             return self.expect(Kind::Semicolon);
         };
         if let Some(template) = known.map(|id| &mut self.cpp.templates[id as usize]) {
