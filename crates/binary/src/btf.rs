@@ -6,11 +6,11 @@ use std::path::Path;
 
 use gimli::{EndianSlice, Endianity, Reader, RunTimeEndian};
 use object::{Object, ObjectSection};
-use padmap_model::RecordKind;
+use padmap_model::{FloatFormat, RecordKind};
 
 use crate::graph::{
-    self, Dialect, Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Origin, Qualifier, Sigil,
-    Storage, TypeId,
+    self, Dialect, Encoding, Enumerators, Graph, Kind, Length, Member, Name, Node, Offset, Origin, Qualifier,
+    Sigil, Storage, TypeId,
 };
 use crate::{Context, Error};
 
@@ -183,13 +183,14 @@ fn read_with<'a>(
 
     let mut graph = Graph { first_own: TypeId(TypeId::FIRST.0 + inherited as u32), ..Graph::default() };
     for (index, ty) in types.iter().enumerate() {
-        let mut node = node(ty, &types, word, &name, &mut graph)?;
+        let mut node = node(ty, &types, (word, context.machine.long_double), &name, &mut graph)?;
         if let (Kind::Record(kind), true) = (node.kind, is_outline && index < inherited) {
             node.kind = Kind::Declared(kind);
         }
         graph.add(node);
     }
-    graph::collect(&graph, &|_| Origin::default(), [context.member, 0, 0], context.catalog)?;
+    let enumerators = |id: TypeId| types[(id.0 - TypeId::FIRST.0) as usize].enumerators(name);
+    graph::collect(&graph, &|_| Origin::default(), &enumerators, [context.member, 0, 0], context.catalog)?;
     Ok(word)
 }
 
@@ -202,12 +203,30 @@ impl Type<'_> {
     fn word(&self, index: u32) -> u32 {
         self.rest.endian().read_u32(&self.rest[4 * index as usize..])
     }
+
+    fn enumerators<'a>(&self, name: impl Fn(u32) -> Result<Name<'a>, Error>) -> Enumerators {
+        let enumerator = |index: u32| {
+            let (first, value) = match self.kind {
+                ENUM => (2 * index, i128::from(self.word(2 * index + 1))),
+                _ => (
+                    3 * index,
+                    i128::from(self.word(3 * index + 1)) | i128::from(self.word(3 * index + 2)) << 32,
+                ),
+            };
+            let is_negative = self.flag && self.kind == ENUM && (value as i32) < 0;
+            Some((
+                name(self.word(first)).ok()?.text(),
+                if is_negative { (value as i32).into() } else { value },
+            ))
+        };
+        Enumerators { is_signed: Some(self.flag), values: (0..self.count).filter_map(enumerator).collect() }
+    }
 }
 
 fn node<'a>(
     ty: &Type,
     types: &[Type],
-    word: Option<u32>,
+    (word, long_double): (Option<u32>, Option<FloatFormat>),
     name: &impl Fn(u32) -> Result<Name<'a>, Error>,
     graph: &mut Graph<'a>,
 ) -> Result<Node<'a>, Error> {
@@ -225,7 +244,11 @@ fn node<'a>(
             flags if flags & 1 != 0 => Encoding::Signed,
             _ => Encoding::Unsigned,
         })),
-        FLOAT => sized(Kind::Scalar(Encoding::Float)),
+        FLOAT => sized(Kind::Scalar(Encoding::Float(graph::float_format(
+            named.name,
+            ty.size_or_type.into(),
+            long_double,
+        )))),
         ENUM | ENUM64 => sized(Kind::Enum),
         PTR => Node {
             size: word.map(u64::from),

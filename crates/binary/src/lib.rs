@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use object::Object;
 use padmap_abi::Target;
-use padmap_model::{Bytes, Diagnostic, Files, Image, Layouts, Progress, SectionGlobals};
+use padmap_model::{Bytes, Diagnostic, Field, Files, Image, Layouts, Progress, SectionGlobals};
 
 pub use crate::catalog::extent::size_as_base;
 use crate::catalog::{Catalog, Finished, Selector, Wish};
@@ -130,6 +130,19 @@ impl Binary {
         });
         let diagnostics = contents.warnings.into_iter().chain(problems).chain(unresolved).collect();
         Ok(Reading { result: layouts, diagnostics })
+    }
+
+    /// A value of each typedef, enum and basic type whose name `accepts` takes, and the records that those hold.
+    pub fn types(
+        &self,
+        accepts: Selector,
+        request: &Request,
+    ) -> Result<Reading<(Vec<Field>, Layouts)>, Error> {
+        let (contents, wish) = (self.contents(request)?, Wish::Type(accepts));
+        let Finished { layouts, variables, problems, .. } =
+            debug_info::gather(&contents, wish, wish, request)?;
+        let values = variables.into_iter().filter_map(|(_, variable)| variable.global.value).collect();
+        Ok(Reading { result: (values, layouts), diagnostics: [contents.warnings, problems].concat() })
     }
 
     /// Its variables, section by section, and the records that they hold.

@@ -4,7 +4,7 @@ use gimli::Endianity;
 use object::read::elf::{ElfFile32, FileHeader, SectionHeader};
 use object::{Architecture, BinaryFormat, File, FileFlags, Object, ObjectSection, elf, macho};
 use padmap_abi::Target;
-use padmap_model::Endian;
+use padmap_model::{Endian, FloatFormat};
 
 use crate::codeview::pdb;
 use crate::{Error, btf};
@@ -20,6 +20,8 @@ pub struct Machine {
     pub word: u32,
     /// Zero where there is no cache, or the CPU is not in the table.
     pub cache_line: u32,
+    /// The usual format of a `long double` of more than 8 bytes; `None` where there is no one such.
+    pub long_double: Option<FloatFormat>,
 }
 
 impl Machine {
@@ -89,6 +91,10 @@ impl Machine {
                 Some(row) => row.abi.pointer_size,
                 None => architecture.address_size().map_or(0, |size| size.bytes().into()),
             },
+            // Systems for little-endian PowerPC have moved from IBM's format to IEEE's, or have not.
+            long_double: row
+                .map(|row| row.abi.wide_long_double)
+                .filter(|_| architecture != PowerPc64 || is_big_endian),
             cache_line: row.map_or(0, |row| row.platform.cache_line),
         }
     }

@@ -7,6 +7,7 @@ mod image;
 mod merge;
 mod progress;
 mod record;
+mod scalar;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Excerpt, Location, Severity};
@@ -18,9 +19,10 @@ pub use image::{
 pub use merge::Merger;
 pub use progress::Progress;
 pub use record::{
-    Encoding, Endian, Field, Known, Layouts, Member, Naming, Record, RecordId, RecordKind, Role, Rules,
-    StrayPack, Unresolved, gaps,
+    Endian, Field, Known, Layouts, Member, Naming, Record, RecordId, RecordKind, Role, Rules, StrayPack,
+    Unresolved, gaps,
 };
+pub use scalar::{Detail, Encoding, Enumeration, FloatFormat, Lane};
 pub use suggest::{is_typo_of, near_names};
 
 /// A name or a type's spelling. Most are short enough to need no allocation.

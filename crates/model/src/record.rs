@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Explanation, Location, Text};
+use crate::{Detail, Encoding, Explanation, Location, Text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -299,6 +299,11 @@ pub struct Field {
     pub is_multibyte: bool,
     /// What it is, or is an array of; `None` for a record, and where that is not known.
     pub encoding: Option<Encoding>,
+    pub detail: Detail,
+    /// The size in bytes of what it is, or is an array of; zero where that is not known.
+    pub element_size: u64,
+    /// Whether `scalar_storage_order` has it stored in the byte order that is not the target's.
+    pub is_reversed: bool,
     /// For a bit-field, the size of its type in bytes.
     pub unit_size: u8,
     /// What its type and its attributes ask for, before any packing; `None` where a binary does not record it.
@@ -307,19 +312,6 @@ pub struct Field {
     pub is_realigned: bool,
     pub is_atomic: bool,
     pub is_reference: bool,
-}
-
-/// What a scalar's bits mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Encoding {
-    Signed,
-    Unsigned,
-    Bool,
-    Float,
-    Pointer,
-    Enum,
-    Other,
 }
 
 /// How much a binary says of where a member lies. Its offset and size always bound it, so that none of its bytes
@@ -372,6 +364,19 @@ impl Unresolved {
 impl Field {
     pub fn is_array(&self) -> bool {
         !self.dimensions.is_empty()
+    }
+
+    /// How many elements it has in all its dimensions; one if it is no array.
+    pub fn element_count(&self) -> u64 {
+        self.dimensions.iter().fold(1, |count, &length| count.saturating_mul(length))
+    }
+
+    /// What its size and its lengths make of [`Self::element_size`], which saved JSON gives only where it is another.
+    pub fn implied_element_size(&self) -> u64 {
+        match self.bitfield {
+            true => self.unit_size.into(),
+            false => (self.known_size().unwrap_or(0) / 8).checked_div(self.element_count()).unwrap_or(0),
+        }
     }
 
     pub fn is_base(&self) -> bool {

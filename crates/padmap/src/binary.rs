@@ -32,7 +32,7 @@ pub struct Globals {
 }
 
 impl Options {
-    fn ask<T>(
+    pub(crate) fn ask<T>(
         &self,
         binary: &Binary,
         ask: impl FnOnce(&Request) -> Result<T, padmap_binary::Error>,

@@ -1,12 +1,13 @@
 //! Reads the JSON that `show` writes. `docs/schema.json` describes it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use padmap_model::{
-    Encoding, Endian, Field, Known, Layouts, Location, Naming, Record, RecordId, RecordKind, Role, Text,
-    Unresolved, printable,
+    Detail, Encoding, Endian, Enumeration, Field, FloatFormat, Known, Lane, Layouts, Location, Naming,
+    Record, RecordId, RecordKind, Role, Text, Unresolved, printable,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 const NEWEST_SCHEMA: u32 = 1;
 /// In bytes, so that its bits can be counted and added.
@@ -29,6 +30,10 @@ struct Document {
     library: Option<Text>,
     records: Vec<SavedRecord>,
     #[serde(default)]
+    held: Vec<SavedRecord>,
+    #[serde(default)]
+    enums: Vec<SavedEnum>,
+    #[serde(default)]
     unresolved: Vec<Unresolved>,
 }
 
@@ -49,6 +54,19 @@ struct SavedRecord {
     fields: Vec<SavedField>,
 }
 
+#[derive(Deserialize)]
+struct SavedEnum {
+    id: Text,
+    name: Option<Text>,
+    signed: bool,
+    enumerators: Vec<(Text, i128)>,
+}
+
+/// Tells a null from an absent key.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct SavedField {
@@ -62,6 +80,16 @@ struct SavedField {
     bitfield: bool,
     unit_size: u8,
     encoding: Option<Encoding>,
+    character: bool,
+    bit_int: Option<u32>,
+    #[serde(deserialize_with = "present")]
+    float: Option<Option<FloatFormat>>,
+    #[serde(rename = "enum")]
+    enumeration: Option<Text>,
+    complex: Option<Lane>,
+    vector: Option<(Lane, u32)>,
+    element_size: Option<u64>,
+    reversed: bool,
     dimensions: Box<[u64]>,
     record: Option<Text>,
     align: Option<u32>,
@@ -78,7 +106,8 @@ fn safe(text: Text) -> Text {
 #[derive(Default)]
 struct Reader {
     pool: Vec<Record>,
-    /// Each field that holds a listed record, and that one's label.
+    enums: HashMap<Text, Arc<Enumeration>>,
+    /// Each field that holds a record, and that one's label.
     links: Vec<(usize, usize, Text)>,
 }
 
@@ -93,9 +122,16 @@ pub fn read(json: &str) -> Result<Layouts, String> {
     }
     let document: Document = serde_json::from_str(json).map_err(complaint)?;
     let mut reader = Reader::default();
-    let listed =
-        document.records.into_iter().map(|record| reader.record(record)).collect::<Result<Vec<_>, _>>()?;
+    for SavedEnum { id, name, signed, enumerators } in document.enums {
+        let enumerators = enumerators.into_iter().map(|(name, value)| (safe(name), value)).collect();
+        reader
+            .enums
+            .insert(id, Arc::new(Enumeration { name: name.map(safe), is_signed: signed, enumerators }));
+    }
+    let (count, all) = (document.records.len(), document.records.into_iter().chain(document.held));
+    let mut listed = all.map(|record| reader.record(record)).collect::<Result<Vec<_>, _>>()?;
     reader.link(&listed);
+    listed.truncate(count);
     let row = document.target.parse::<padmap_abi::Target>().ok();
     let unresolved = |it: Unresolved| Unresolved { name: it.name.map(safe), ..it };
     Ok(Layouts {
@@ -146,7 +182,7 @@ impl Reader {
     fn add(&mut self, record: Record, fields: Vec<SavedField>, base: u64) -> Option<RecordId> {
         let (id, end) = (self.pool.len(), Some(record.size).filter(|&size| size <= MAX_SIZE)? * 8);
         self.pool.push(record);
-        for (index, saved) in fields.into_iter().enumerate() {
+        for (index, mut saved) in fields.into_iter().enumerate() {
             let known = match (saved.bit_offset, saved.bit_size) {
                 (None, _) => Known::Nothing,
                 (_, None) => Known::Offset,
@@ -157,7 +193,7 @@ impl Reader {
                 .checked_sub(base)
                 .filter(|offset| offset.checked_add(bit_size).is_some_and(|last| last <= end))?;
             let is_named = saved.name.is_some() && saved.role != Some(Role::Variant);
-            let record = match saved.fields.filter(|_| !is_named) {
+            let record = match saved.fields.take().filter(|_| !is_named) {
                 Some(fields) => {
                     let kind = if saved.type_name.contains("union") {
                         RecordKind::Union
@@ -168,8 +204,9 @@ impl Reader {
                 }
                 None => None,
             };
+            let detail = self.detail(&saved);
             self.links.extend(saved.record.filter(|_| is_named).map(|label| (id, index, safe(label))));
-            self.pool[id].fields.push(Field {
+            let mut field = Field {
                 name: saved.name.map(safe),
                 type_name: safe(saved.type_name),
                 bit_offset,
@@ -183,20 +220,42 @@ impl Reader {
                 dimensions: saved.dimensions,
                 record,
                 encoding: saved.encoding,
+                detail,
+                element_size: 0,
+                is_reversed: saved.reversed,
                 unit_size: saved.unit_size,
                 align: saved.align.filter(|align| align.is_power_of_two()),
                 is_realigned: saved.realigned,
                 is_atomic: saved.atomic,
                 is_reference: saved.reference,
-            });
+            };
+            field.element_size = saved.element_size.unwrap_or(field.implied_element_size());
+            if field.encoding == Some(Encoding::Float) {
+                let format = saved.float.unwrap_or(FloatFormat::ieee(field.element_size));
+                field.detail = format.map_or(Detail::None, Detail::Float);
+            }
+            self.pool[id].fields.push(field);
         }
         Some(RecordId(id as u32))
     }
 
-    /// Gives each field the one listed record that has its label and fits it, unless that would make a cycle.
-    fn link(&mut self, listed: &[RecordId]) {
+    /// But for a floating format, which may follow from the size.
+    fn detail(&self, saved: &SavedField) -> Detail {
+        let enumeration = saved.enumeration.as_ref().and_then(|id| self.enums.get(id));
+        let all = [
+            saved.character.then_some(Detail::Character),
+            saved.bit_int.map(Detail::BitInt),
+            enumeration.cloned().map(Detail::Enum),
+            saved.complex.map(Detail::Complex),
+            saved.vector.map(|(lane, count)| Detail::Vector(lane, count)),
+        ];
+        all.into_iter().flatten().next().unwrap_or_default()
+    }
+
+    /// Gives each field the one record of `all` that has its label and fits it, unless that would make a cycle.
+    fn link(&mut self, all: &[RecordId]) {
         let mut by_label: HashMap<Text, Vec<RecordId>> = HashMap::new();
-        for &id in listed {
+        for &id in all {
             self.pool[id.0 as usize]
                 .label()
                 .into_iter()
@@ -205,10 +264,7 @@ impl Reader {
         for (holder, index, label) in std::mem::take(&mut self.links) {
             let field = &self.pool[holder].fields[index];
             let fits = |id: &&RecordId| {
-                let bits = field
-                    .dimensions
-                    .iter()
-                    .fold(self.pool[id.0 as usize].size * 8, |bits, &by| bits.saturating_mul(by));
+                let bits = (self.pool[id.0 as usize].size * 8).saturating_mul(field.element_count());
                 (bits == field.bit_size || field.is_base()) && !self.holds(**id, holder)
             };
             if let [&only] = by_label.get(&label).into_iter().flatten().filter(fits).collect::<Vec<_>>()[..] {

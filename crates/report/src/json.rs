@@ -3,16 +3,18 @@
 use std::io::{self, BufWriter, Write};
 
 use padmap_model::{
-    Encoding, Endian, Layouts, Location, Naming, Reason, Record, RecordKind, Role, Source, Step, Text,
-    Unresolved,
+    Detail, Encoding, Endian, Field, FloatFormat, Lane, Layouts, Location, Naming, Reason, Record,
+    RecordKind, Role, Source, Step, Text, Unresolved,
 };
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
+use crate::json_tables::{EnumJson, Tables};
+
 pub(crate) const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
-struct Document<'a, R> {
+struct Document<'a> {
     schema: u32,
     target: &'a str,
     endian: Endian,
@@ -24,7 +26,11 @@ struct Document<'a, R> {
     built_by: &'a Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     library: &'a Option<Text>,
-    records: R,
+    records: Vec<RecordJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    held: Vec<RecordJson<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    enums: &'a [EnumJson<'a>],
     unresolved: &'a [Unresolved],
 }
 
@@ -89,6 +95,12 @@ struct FieldJson<'a> {
     unit_size: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     encoding: Option<Encoding>,
+    #[serde(flatten)]
+    detail: Option<DetailJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element_size: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    reversed: bool,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     dimensions: &'a [u64],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,10 +119,38 @@ struct FieldJson<'a> {
     events: Option<Vec<EventJson<'a>>>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum DetailJson<'a> {
+    Character(bool),
+    BitInt(u32),
+    Float(Option<FloatFormat>),
+    Enum(&'a Text),
+    Complex(Lane),
+    Vector(Lane, u32),
+}
+
+impl<'a> DetailJson<'a> {
+    /// A floating format is given only where it is not IEEE's of that size.
+    fn of(field: &Field, tables: &'a Tables) -> Option<Self> {
+        Some(match field.detail {
+            Detail::None => return (field.encoding == Some(Encoding::Float)).then_some(Self::Float(None)),
+            Detail::Float(format) if Some(format) == FloatFormat::ieee(field.element_size) => return None,
+            Detail::Float(format) => Self::Float(Some(format)),
+            Detail::Character => Self::Character(true),
+            Detail::BitInt(width) => Self::BitInt(width),
+            Detail::Enum(ref enumeration) => Self::Enum(tables.id_of(enumeration)),
+            Detail::Complex(lane) => Self::Complex(lane),
+            Detail::Vector(lane, count) => Self::Vector(lane, count),
+        })
+    }
+}
+
 /// A record's fields, counted from `base`.
 #[derive(Clone, Copy)]
 struct Fields<'a> {
     layouts: &'a Layouts,
+    tables: &'a Tables<'a>,
     record: &'a Record,
     base: u64,
     expand: u32,
@@ -133,6 +173,10 @@ impl Serialize for Fields<'_> {
                 within: field.known_size().is_none().then_some((base, field.bit_size)),
                 unit_size: field.bitfield.then_some(field.unit_size),
                 encoding: field.encoding,
+                detail: DetailJson::of(field, self.tables),
+                element_size: Some(field.element_size)
+                    .filter(|&size| size != field.implied_element_size() && !field.is_base()),
+                reversed: field.is_reversed,
                 dimensions: &field.dimensions,
                 record: field.record.and_then(|id| self.layouts[id].label()),
                 align: field.align,
@@ -147,8 +191,9 @@ impl Serialize for Fields<'_> {
 }
 
 /// `expand` is how many levels of named members that are records get `fields` of their own.
-pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Result<()> {
-    let records = layouts.records().map(|record| RecordJson {
+pub fn write_json<'a>(layouts: &'a Layouts, expand: u32, out: &mut dyn Write) -> io::Result<()> {
+    let tables = &Tables::of(layouts);
+    let json = |record: &'a Record, expand| RecordJson {
         name: &record.name,
         kind: record.kind,
         aliases: &record.aliases,
@@ -164,9 +209,9 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
         function: &record.function,
         location: &record.location,
         unit: record.unit.as_deref(),
-        fields: Fields { layouts, record, base: 0, expand },
+        fields: Fields { layouts, tables, record, base: 0, expand },
         events: events(record),
-    });
+    };
     write_value(
         &Document {
             schema: SCHEMA,
@@ -177,7 +222,9 @@ pub fn write_json(layouts: &Layouts, expand: u32, out: &mut dyn Write) -> io::Re
             from_binary: layouts.is_from_binary,
             built_by: &layouts.built_by,
             library: &layouts.library,
-            records: records.collect::<Vec<_>>(),
+            records: layouts.records().map(|record| json(record, expand)).collect(),
+            held: tables.held.iter().map(|record| json(record, 0)).collect(),
+            enums: &tables.enums,
             unresolved: &layouts.unresolved,
         },
         out,

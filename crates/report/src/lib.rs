@@ -14,6 +14,7 @@ mod findings;
 mod globals;
 mod html;
 mod json;
+mod json_tables;
 mod map;
 mod markdown;
 mod optimize;

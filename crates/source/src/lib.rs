@@ -16,7 +16,7 @@ mod toolchain;
 use std::path::PathBuf;
 use std::sync::{Arc, Once};
 
-use padmap_model::{Diagnostic, Files, Layouts};
+use padmap_model::{Diagnostic, Field, Files, Layouts};
 
 use crate::parse::Parser;
 pub use crate::parse::{Request, Selection};
@@ -98,6 +98,15 @@ pub fn evaluate(expression: &str, source: Source, reader: Reader) -> Reading<Opt
     let expression = Source { path: "<expression>".into(), bytes: expression.into() };
     run(vec![source, expression], reader, false, |parser| {
         parser.evaluate_next_input().map_err(|cause| parser.source.problems.escalate(cause)).ok()
+    })
+}
+
+/// A value of the type that `name` means at the end of `source`, and the records that it holds. `None` with no
+/// error where `name` is one word that is no type's.
+pub fn type_named(name: &str, source: Source, reader: Reader) -> Reading<Option<(Field, Layouts)>> {
+    let name = Source { path: "<--type>".into(), bytes: name.into() };
+    run(vec![source, name], reader, false, |parser| {
+        parser.export_next_type()?.map_err(|cause| parser.source.problems.escalate(cause)).ok()
     })
 }
 

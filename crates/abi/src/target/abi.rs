@@ -1,4 +1,4 @@
-use padmap_model::Endian;
+use padmap_model::{Endian, FloatFormat};
 
 use crate::Scalar;
 
@@ -54,6 +54,8 @@ pub struct Abi {
     pub double_size: u32,
     pub long_double_size: u32,
     pub long_double_align: u32,
+    /// The format of a `long double` of more than 8 bytes.
+    pub wide_long_double: FloatFormat,
     /// The most that an ordinary scalar aligns to, `long double` and `short` aside.
     pub scalar_align: u32,
     pub short_align: u32,

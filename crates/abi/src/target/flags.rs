@@ -1,5 +1,7 @@
 //! The compiler flags that change the ABI itself.
 
+use padmap_model::FloatFormat;
+
 use super::{Compiler, Endian, Extras, Target, TargetError, triple};
 use crate::Scalar;
 
@@ -56,7 +58,7 @@ const USUAL_ABIS: &[(&str, &[&str])] = &[
     ("x86_64", &["sysv"]),
     ("aarch64", &["lp64", "aapcs", "darwinpcs"]),
     ("mips", &["32", "o32"]),
-    ("powerpc64", &["elfv1", "elfv2", "altivec", "ibmlongdouble", "ieeelongdouble"]),
+    ("powerpc64", &["elfv1", "elfv2", "altivec"]),
     ("riscv64", &["lp64", "lp64f", "lp64d"]),
     ("riscv32", &["ilp32", "ilp32f", "ilp32d"]),
 ];
@@ -132,12 +134,23 @@ impl Target {
             "-mno-align-double" if gcc && cpu == "i686" => abi.scalar_align = 4,
             "-mlong-double-64" | "-mlong-double-80" | "-mlong-double-128" | "-m128bit-long-double" => {
                 let size = if flag == "-mlong-double-64" { 8 } else { 16 };
+                abi.wide_long_double = match flag {
+                    "-mlong-double-128" if x86 => FloatFormat::Quad,
+                    "-mlong-double-80" => FloatFormat::X87,
+                    _ => abi.wide_long_double,
+                };
                 let is_default = cpu == "i686" && flag == "-mlong-double-80" && row.long_double_size == 12;
                 match abi.pointer_size {
                     _ if is_default => {}
                     8 => (abi.long_double_size, abi.long_double_align) = (size, size.min(abi.wide_align)),
                     _ => return Err(self.unsupported(flag)),
                 }
+            }
+            "-mabi=ieeelongdouble" if row.extras.has(Extras::IBM128) => {
+                abi.wide_long_double = FloatFormat::Quad
+            }
+            "-mabi=ibmlongdouble" if row.extras.has(Extras::IBM128) => {
+                abi.wide_long_double = row.wide_long_double
             }
             "-mabi=aapcs" if arm && gcc => abi.short_enums = true,
             "-mabi=aapcs-linux" if arm => abi.short_enums = false,

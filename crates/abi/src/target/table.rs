@@ -1,5 +1,7 @@
 //! The known platforms. A new CPU or system is a row here, and a compiler command in the lab that checks it.
 
+use padmap_model::FloatFormat::{self, DoubleDouble, M68k, Quad, X87};
+
 use super::Compiler::{Clang, Gcc, Msvc};
 use super::{Abi, Compiler, Endian, Extras, Version};
 use crate::Scalar;
@@ -112,7 +114,7 @@ const PLATFORMS: &[Platform] = {
 
         row("aarch64-linux-android", Bionic, "aarch64-linux-android", 64, &[(Clang, AARCH64_CLANG)]),
         row("armv7a-linux-androideabi", Bionic, "arm-linux-androideabi", 64, &[(Clang, Abi { vector_align: ANY, biggest_align: 16, ..ARM_CLANG })]),
-        row("x86_64-linux-android", Bionic, "x86_64-linux-android", 64, &[(Clang, X86_64_CLANG)]),
+        row("x86_64-linux-android", Bionic, "x86_64-linux-android", 64, &[(Clang, long_double(Quad, X86_64_CLANG))]),
         row("i686-linux-android", Bionic, "i686-linux-android", 64, &[(Clang, I686_ANDROID)]),
 
         cortex("arm-none-eabi", 32, ARM_BARE),
@@ -174,6 +176,7 @@ const LP64_GCC: Abi = Abi {
     double_size: 8,
     long_double_size: 16,
     long_double_align: 16,
+    wide_long_double: Quad,
     scalar_align: 8,
     short_align: 2,
     prefers_natural_align: false,
@@ -214,6 +217,10 @@ const fn short_long_double(abi: Abi) -> Abi {
     Abi { long_double_size: 8, long_double_align: 8, ..abi }
 }
 
+const fn long_double(format: FloatFormat, abi: Abi) -> Abi {
+    Abi { wide_long_double: format, ..abi }
+}
+
 const fn big(abi: Abi) -> Abi {
     Abi { endian: Endian::Big, ..abi }
 }
@@ -232,7 +239,13 @@ const fn capped(align: u32, abi: Abi) -> Abi {
 }
 
 const fn i386(abi: Abi) -> Abi {
-    Abi { long_double_size: 12, long_double_align: 4, scalar_align: 4, prefers_natural_align: true, ..abi }
+    Abi {
+        long_double_size: 12,
+        long_double_align: 4,
+        scalar_align: 4,
+        prefers_natural_align: true,
+        ..long_double(X87, abi)
+    }
 }
 
 /// The Arm procedure call standards, 32- and 64-bit alike.
@@ -285,10 +298,14 @@ const fn imitation(msvc: Abi, clang: Abi) -> Abi {
     }
 }
 
-const X86_64_GCC: Abi =
-    adding(X86_GCC.with(Extras::FLOAT16), Abi { va_list_size: Some(24), bit_int_align: 8, ..LP64_GCC });
-const X86_64_BARE: Abi =
-    adding(HALVES.with(Extras::POINTER_SIZES), Abi { va_list_size: Some(24), ..LP64_CLANG });
+const X86_64_GCC: Abi = adding(
+    X86_GCC.with(Extras::FLOAT16),
+    Abi { va_list_size: Some(24), bit_int_align: 8, ..long_double(X87, LP64_GCC) },
+);
+const X86_64_BARE: Abi = adding(
+    HALVES.with(Extras::POINTER_SIZES),
+    Abi { va_list_size: Some(24), ..long_double(X87, LP64_CLANG) },
+);
 const X86_64_CLANG: Abi = adding(Extras::FLOAT128, X86_64_BARE);
 const X86_64_APPLE: Abi = Abi { vector_align: 16, ..X86_64_BARE };
 const X86_64_MSVC: Abi = msvc(mingw64(X86_64_CLANG));
@@ -335,6 +352,7 @@ const MIPS_GCC: Abi = Abi { strict_align: true, ..big(ILP32_GCC) };
 const MIPS_CLANG: Abi = Abi { atomic_size: 4, ..big(ILP32_CLANG) };
 
 const M68K_GCC: Abi = Abi {
+    wide_long_double: M68k,
     long_double_size: 12,
     wchar: Scalar::Long,
     bitfield_type_matters: false,
@@ -346,9 +364,10 @@ const M68K_CLANG: Abi = Abi { atomic_size: 0, bit_int_align: 0, ..big(ILP32_CLAN
 const SH4_GCC: Abi =
     Abi { wchar: Scalar::Long, va_list_size: Some(20), strict_align: true, ..capped(4, ILP32_GCC) };
 const ALPHA_GCC: Abi = Abi { va_list_size: Some(16), strict_align: true, ..LP64_GCC };
-const IA64_GCC: Abi = adding(Extras::FLOAT80, Abi { strict_align: true, ..LP64_GCC });
+const IA64_GCC: Abi = adding(Extras::FLOAT80, Abi { strict_align: true, ..long_double(X87, LP64_GCC) });
 
 const POWER_BIG_GCC: Abi = Abi {
+    wide_long_double: DoubleDouble,
     char_is_signed: false,
     extras: Extras::FLOAT_N
         .with(Extras::INT128)
@@ -358,8 +377,10 @@ const POWER_BIG_GCC: Abi = Abi {
     ..big(LP64_GCC)
 };
 const POWER_GCC: Abi = adding(QUAD_GCC.with(Extras::ALTIVEC), little(POWER_BIG_GCC));
-const POWER_CLANG: Abi =
-    adding(Extras::IBM128.with(Extras::ALTIVEC), Abi { char_is_signed: false, ..LP64_CLANG });
+const POWER_CLANG: Abi = adding(
+    Extras::IBM128.with(Extras::ALTIVEC),
+    Abi { char_is_signed: false, ..long_double(DoubleDouble, LP64_CLANG) },
+);
 
 const S390X_GCC: Abi = adding(
     Extras::DECIMAL,

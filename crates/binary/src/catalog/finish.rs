@@ -126,6 +126,7 @@ impl Linker {
                 field.dimensions.iter().chain(&[8]).try_fold(size, |all, &by| all.checked_mul(by))
         {
             (field.known, field.bit_size) = (Known::All, bits);
+            field.element_size = size;
         }
     }
 

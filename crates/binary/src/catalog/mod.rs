@@ -25,6 +25,8 @@ pub enum Wish<'s> {
     Named(Selector<'s>),
     /// The variables, and the records that they hold.
     Variables,
+    /// The typedefs, enums and basic types of a name, each as a variable, and the records that they hold.
+    Type(Selector<'s>),
 }
 
 impl Wish<'_> {
@@ -36,7 +38,7 @@ impl Wish<'_> {
                 let plain = unqualified(name);
                 accepts(name, ignores_case) | (plain.len() < name.len() && accepts(plain, ignores_case))
             }
-            Self::Variables => false,
+            Self::Variables | Self::Type(_) => false,
         }
     }
 }

@@ -19,6 +19,7 @@ pub const LF_INDEX: u16 = 0x1404;
 pub const LF_VFUNCTAB: u16 = 0x1409;
 pub const LF_FRIENDCLS: u16 = 0x140a;
 pub const LF_VFUNCOFF: u16 = 0x140c;
+pub const LF_ENUMERATE: u16 = 0x1502;
 pub const LF_ARRAY: u16 = 0x1503;
 pub const LF_CLASS: u16 = 0x1504;
 pub const LF_STRUCTURE: u16 = 0x1505;
@@ -118,6 +119,18 @@ impl<'a> Leaf<'a> {
         self.rest.read_uint(width).map_err(cut_short)
     }
 
+    /// Such a number that may be negative.
+    pub fn signed_number(&mut self) -> Result<i128, Error> {
+        let (form, number) = (self.clone().u16()?, self.number()?);
+        Ok(match form {
+            0x8000 => (number as i8).into(),
+            0x8001 => (number as i16).into(),
+            0x8003 => (number as i32).into(),
+            0x8009 => (number as i64).into(),
+            _ => number.into(),
+        })
+    }
+
     pub fn name(&mut self) -> Result<Name<'a>, Error> {
         Ok(Name(self.rest.read_null_terminated_slice().map_err(cut_short)?.slice()))
     }
@@ -132,6 +145,7 @@ impl<'a> Leaf<'a> {
 /// The name, encoding and size of the built-in type that an index's low byte stands for.
 pub fn built_in(low_byte: u8) -> Option<(&'static str, Encoding, u64)> {
     use Encoding::*;
+    use padmap_model::FloatFormat::{Double, Half, Single, X87};
     Some(match low_byte {
         0x08 => ("HRESULT", Signed, 4),
         0x10 | 0x68 => ("signed char", Signed, 1),
@@ -151,16 +165,16 @@ pub fn built_in(low_byte: u8) -> Option<(&'static str, Encoding, u64)> {
         0x23 | 0x77 => ("unsigned long long", Unsigned, 8),
         0x14 | 0x78 => ("__int128", Signed, 16),
         0x24 | 0x79 => ("unsigned __int128", Unsigned, 16),
-        0x46 => ("_Float16", Float, 2),
-        0x40 | 0x45 => ("float", Float, 4),
-        0x41 => ("double", Float, 8),
-        0x42 => ("long double", Float, 10),
-        0x43 => ("long double", Float, 16),
-        0x56 => ("_Complex _Float16", Other, 4),
-        0x50 => ("_Complex float", Other, 8),
-        0x51 => ("_Complex double", Other, 16),
-        0x52 => ("_Complex long double", Other, 20),
-        0x53 => ("_Complex long double", Other, 32),
+        0x46 => ("_Float16", Float(Some(Half)), 2),
+        0x40 | 0x45 => ("float", Float(Some(Single)), 4),
+        0x41 => ("double", Float(Some(Double)), 8),
+        0x42 => ("long double", Float(Some(X87)), 10),
+        0x43 => ("long double", Float(None), 16),
+        0x56 => ("_Complex _Float16", Complex(Some(Half)), 4),
+        0x50 => ("_Complex float", Complex(Some(Single)), 8),
+        0x51 => ("_Complex double", Complex(Some(Double)), 16),
+        0x52 => ("_Complex long double", Complex(Some(X87)), 20),
+        0x53 => ("_Complex long double", Complex(None), 32),
         0x30 => ("bool", Bool, 1),
         0x31 => ("bool", Bool, 2),
         0x32 => ("bool", Bool, 4),

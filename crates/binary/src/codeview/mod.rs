@@ -88,5 +88,5 @@ fn collect<'s>(
         location: files[graph[id].file as usize].clone().map(|file| Location { file, line: graph[id].line }),
         unit: None,
     };
-    graph::collect(graph, &origin, [member, u32::MAX, 0], catalog)
+    graph::collect(graph, &origin, &|id| types.enumerators(id), [member, u32::MAX, 0], catalog)
 }

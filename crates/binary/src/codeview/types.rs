@@ -5,7 +5,9 @@ use padmap_model::{RecordKind, Role};
 
 use super::leaf::*;
 use crate::Error;
-use crate::graph::{Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, TypeId};
+use crate::graph::{
+    Encoding, Enumerators, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, TypeId,
+};
 use padmap_model::unqualified;
 
 const IS_FORWARD: u32 = 0x80;
@@ -263,6 +265,32 @@ impl<'l, 'a> Types<'l, 'a> {
             list.skip_padding();
         }
         Ok(continuation)
+    }
+
+    /// Damage costs only the names after it.
+    pub fn enumerators(&self, id: TypeId) -> Enumerators {
+        let mut found = Enumerators::default();
+        let _ = self.read_enumerators(self.leaves[(id.0 - TypeId::FIRST.0) as usize], &mut found);
+        found
+    }
+
+    fn read_enumerators(&self, mut enumeration: Leaf, found: &mut Enumerators) -> Result<(), Error> {
+        let mut index = enumeration.skip(8)?.u32()?;
+        while let Some(mut list) = self.leaf(index, LF_FIELDLIST) {
+            let own = std::mem::take(&mut index);
+            while !list.is_empty() {
+                match (list.u16()?, list.u16()?) {
+                    (LF_ENUMERATE, _) => {
+                        let value = list.signed_number()?;
+                        found.values.push((list.name()?.text(), value));
+                    }
+                    (LF_INDEX, _) => index = Some(list.u32()?).filter(|&next| next < own).unwrap_or(0),
+                    _ => break,
+                }
+                list.skip_padding();
+            }
+        }
+        Ok(())
     }
 
     fn hidden_pointer(&mut self, role: Role, offset: Offset) {

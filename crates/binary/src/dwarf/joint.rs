@@ -103,5 +103,5 @@ pub fn read<'d, 'a>(
     }
     let unit_of =
         |id: TypeId| &units[units.partition_point(|(first, _)| first.0 <= id.0).saturating_sub(1)].1;
-    collect(graph, |id, node| unit_of(id).origin(node), order, context)
+    collect(graph, unit_of, order, context)
 }

@@ -4,6 +4,7 @@
 //! that refer to other units are kept, and read together at the end.
 
 mod cursor;
+mod enumerators;
 mod expression;
 mod index;
 mod joint;
@@ -24,7 +25,7 @@ use self::sections::Sections;
 pub use self::sections::contents;
 use self::unit::{Linked, Unit};
 use crate::companion::Found;
-use crate::graph::{self, Dialect, Graph, Kind, Node, Origin, TypeId};
+use crate::graph::{self, Dialect, Graph, Kind, TypeId};
 use crate::{Context, Error, Storage};
 
 type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
@@ -105,7 +106,7 @@ fn read_parts<'d, 'a>(
             scanned.graph.members.shrink_to_fit();
             return Ok((dialect, unit.is_skeleton(), Some(Box::new((unit, scanned)))));
         }
-        collect(scanned.graph, |_, node| unit.origin(node), [context.member, group, number as u32], context)?;
+        collect(scanned.graph, |_| &unit, [context.member, group, number as u32], context)?;
         Ok((dialect, unit.is_skeleton(), None))
     };
     // Taken in turn, so that a record is seldom drafted for a late unit and then again for an early one.
@@ -128,9 +129,9 @@ fn read_parts<'d, 'a>(
     Ok(skeletons)
 }
 
-fn collect(
+fn collect<'u, 'd: 'u, 'a: 'd>(
     mut graph: Graph,
-    origin: impl Fn(TypeId, &Node) -> Origin + Sync,
+    unit_of: impl Fn(TypeId) -> &'u Unit<'d, 'a> + Sync,
     order: [u32; 3],
     context: Context,
 ) -> Result<(), Error> {
@@ -145,7 +146,9 @@ fn collect(
             (node.name, node.scope) = (if node.name.is_empty() { name } else { node.name }, scope);
         }
     }
-    graph::collect(&graph, &|id| origin(id, &graph[id]), order, context.catalog)
+    let (origin, enumerators) =
+        (|id| unit_of(id).origin(&graph[id]), |id| unit_of(id).enumerators(&graph[id]));
+    graph::collect(&graph, &origin, &enumerators, order, context.catalog)
 }
 
 /// Reads what `skeletons` stand for: from a package if there is one, and else each from its own file.

@@ -2,7 +2,7 @@
 
 use gimli::constants::*;
 use gimli::{Endianity, Reader, UnitOffset};
-use padmap_model::{RecordKind, Role};
+use padmap_model::{FloatFormat, RecordKind, Role};
 
 use super::cursor::Cursor;
 use super::index::Index;
@@ -12,6 +12,7 @@ use super::value::{Foreign, Value};
 use crate::catalog::Wish;
 use crate::graph::{
     Dialect, Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, Storage, TypeId,
+    float_format,
 };
 use crate::{Context, Error};
 
@@ -146,17 +147,6 @@ pub fn kind_of(tag: DwTag) -> Option<Kind> {
 }
 
 const LLVM_PTRAUTH_TYPE: DwTag = DwTag(0x4300);
-
-#[allow(non_upper_case_globals)]
-fn encoding(number: u32) -> Encoding {
-    match DwAte(number as u8) {
-        DW_ATE_signed | DW_ATE_signed_char => Encoding::Signed,
-        DW_ATE_unsigned | DW_ATE_unsigned_char | DW_ATE_UTF => Encoding::Unsigned,
-        DW_ATE_boolean => Encoding::Bool,
-        DW_ATE_float => Encoding::Float,
-        _ => Encoding::Other,
-    }
-}
 
 impl<'a> Scanner<'_, 'a> {
     fn entries(&mut self) -> Result<(), Error> {
@@ -368,6 +358,7 @@ impl<'a> Scanner<'_, 'a> {
             file: entry.small(Slot::File),
             line: entry.small(Slot::Line),
             dialect: self.dialect,
+            is_reversed: false,
         };
         let id = self.scanned.graph.add(node);
         self.scanned.index.insert(position, id);
@@ -393,11 +384,28 @@ impl<'a> Scanner<'_, 'a> {
         }
     }
 
+    #[allow(non_upper_case_globals)]
+    fn encoding(&self) -> Encoding {
+        let format = |parts: u64| {
+            let long_double = self.unit.long_double(self.context.machine.long_double);
+            float_format(self.cursor.name(), self.size()? / parts, long_double)
+        };
+        match DwAte(self.cursor.small(Slot::Encoding) as u8) {
+            DW_ATE_signed | DW_ATE_signed_char => Encoding::Signed,
+            DW_ATE_unsigned | DW_ATE_unsigned_char | DW_ATE_UTF => Encoding::Unsigned,
+            DW_ATE_boolean => Encoding::Bool,
+            DW_ATE_float => Encoding::Float(format(1)),
+            DW_ATE_decimal_float => Encoding::Float(Some(FloatFormat::Decimal)),
+            DW_ATE_complex_float => Encoding::Complex(format(2)),
+            _ => Encoding::Other,
+        }
+    }
+
     #[inline]
     fn ty(&mut self, tag: DwTag, position: usize) -> (Option<Parent>, TypeId) {
         let entry = &self.cursor;
         let kind = match kind_of(tag).unwrap_or_default() {
-            Kind::Scalar(Encoding::Other) => Kind::Scalar(encoding(entry.small(Slot::Encoding))),
+            Kind::Scalar(Encoding::Other) => Kind::Scalar(self.encoding()),
             Kind::Array(length) if entry.flag(Slot::Vector) => Kind::Vector(length),
             // Microsoft's depend on how the class inherits.
             Kind::MemberPointer { .. } if !self.context.machine.is_microsoft() => {
@@ -406,6 +414,10 @@ impl<'a> Scanner<'_, 'a> {
             kind => kind,
         };
         let (id, word) = (self.node(kind, position), self.word().into());
+        if self.cursor.has(Slot::Endianity) {
+            let other = if self.unit.entries.endian().is_big_endian() { DW_END_little } else { DW_END_big };
+            self.scanned.graph[id].is_reversed = self.cursor.small(Slot::Endianity) == other.0.into();
+        }
         match kind {
             Kind::Array(_) | Kind::Vector(_) => {
                 self.dimensions = Dimensions { innermost: None, stride: self.stride() };
@@ -418,7 +430,10 @@ impl<'a> Scanner<'_, 'a> {
                 }
                 return (Some(Parent::FunctionType), id);
             }
-            Kind::Enum => self.follow_signature(id),
+            Kind::Enum => {
+                self.scanned.graph[id].file = position as u32;
+                self.follow_signature(id);
+            }
             Kind::MemberPointer { .. } => self.scanned.graph[id].scope = self.reference(Slot::Origin),
             Kind::Pointer(_) => drop(self.scanned.graph[id].size.get_or_insert(word)),
             Kind::Scalar(_) if tag == DW_TAG_unspecified_type => {

@@ -8,7 +8,7 @@ use gimli::{
     Dwarf, LineProgramHeader, Section, UnitHeader, UnitType,
 };
 use padmap_abi::Compiler;
-use padmap_model::Location;
+use padmap_model::{FloatFormat, Location};
 
 use super::Slice;
 use super::value::{Value, string_at};
@@ -175,6 +175,17 @@ impl<'d, 'a> Unit<'d, 'a> {
             omits_typedef_align: is_clang && self.header.version() < 5,
             understates_align: is_clang && major() < Some(CLANG_RECORDS_ALIGN),
         }
+    }
+
+    /// The format of a `long double` of more than 8 bytes. GCC records the flags that change it.
+    pub fn long_double(&self, usual: Option<FloatFormat>) -> Option<FloatFormat> {
+        self.producer.as_str().split(' ').fold(usual, |format, word| match word {
+            "-mlong-double-128" | "Android" if usual == Some(FloatFormat::X87) => Some(FloatFormat::Quad),
+            "-mlong-double-80" => Some(FloatFormat::X87),
+            "-mabi=ieeelongdouble" => Some(FloatFormat::Quad),
+            "-mabi=ibmlongdouble" => Some(FloatFormat::DoubleDouble),
+            _ => format,
+        })
     }
 
     pub fn origin(&self, node: &Node) -> Origin {

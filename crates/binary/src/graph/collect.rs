@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::digest::{Digests, hash};
 use super::draft::Drafter;
-use super::{Graph, Kind, Qualifier, Storage, TypeId};
+use super::{Enumerators, Graph, Kind, Qualifier, Storage, TypeId};
 use crate::Error;
 use crate::catalog::{Catalog, Position, Wish};
 
@@ -25,6 +25,7 @@ pub struct Origin {
 pub fn collect(
     graph: &Graph,
     origin: &(dyn Fn(TypeId) -> Origin + Sync),
+    enumerators: &(dyn Fn(TypeId) -> Enumerators + Sync),
     order: [u32; 3],
     catalog: &Catalog,
 ) -> Result<(), Error> {
@@ -32,6 +33,15 @@ pub fn collect(
     let mut digests = Digests::new(graph, &namers);
     let variables: Vec<_> = match catalog.wish {
         Wish::Variables => graph.ids().filter(|&id| has_storage(graph[id].kind)).collect(),
+        Wish::Type(accepts) => {
+            let is_named = |id: &TypeId| {
+                let node = &graph[*id];
+                matches!(node.kind, Kind::Typedef | Kind::Enum | Kind::Scalar(_))
+                    && !node.name.is_empty()
+                    && Wish::Named(accepts).names(&graph.qualified_name(*id), node.dialect.ignores_case)
+            };
+            (TypeId::FIRST.0..graph.next_id().0).map(TypeId).filter(is_named).collect()
+        }
         _ => Vec::new(),
     };
 
@@ -64,7 +74,14 @@ pub fn collect(
     let position = |id: TypeId| Position(order, id.0);
     catalog.claim(&mut offered, position, has_types);
 
-    let drafter = Drafter { graph, namers: &namers, digests: &digests, origin };
+    let drafter = Drafter {
+        graph,
+        namers: &namers,
+        digests: &digests,
+        origin,
+        enumerators,
+        enumerations: Default::default(),
+    };
     let draft = |&(key, id): &(u64, TypeId)| (key, position(id), drafter.entry(id));
     catalog.store(offered.par_iter().with_min_len(FEW_DRAFTS).map(draft).collect());
     catalog.store_variables(variables.into_iter().map(|id| (position(id), drafter.variable(id))).collect());

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
-use super::{Graph, Kind, Member, Offset, TypeId};
+use super::{Encoding, Graph, Kind, Member, Offset, TypeId};
 use crate::Error;
 
 const HASHER: FixedState = FixedState::with_seed(0);
@@ -136,7 +136,21 @@ impl<'g, 'a> Digests<'g, 'a> {
                         if matches!(node.kind, Kind::Record(_)) { id } else { TypeId::VOID },
                     );
                 }
-                kind => return (hash((hasher.finish(), kind, graph.size_of(id))), TypeId::VOID),
+                kind => {
+                    // A floating format follows from a name, which GCC may leave out in one unit and not in another.
+                    let kind = match kind {
+                        Kind::Scalar(Encoding::Float(_)) => Kind::Scalar(Encoding::Float(None)),
+                        Kind::Scalar(Encoding::Complex(_)) => Kind::Scalar(Encoding::Complex(None)),
+                        kind => kind,
+                    };
+                    if kind == Kind::Enum {
+                        node.name.hash_into(&mut hasher);
+                    }
+                    return (
+                        hash((hasher.finish(), kind, graph.size_of(id), node.is_reversed)),
+                        TypeId::VOID,
+                    );
+                }
             }
         }
         (0, TypeId::VOID)

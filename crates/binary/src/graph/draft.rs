@@ -1,9 +1,11 @@
 //! From a graph's nodes to the model's records, but for what only the whole file can tell.
 
-use padmap_model::{Encoding, Field, Global, Known, Naming, Record, RecordKind, Role, Text};
+use std::sync::{Arc, Mutex};
+
+use padmap_model::{Encoding, Enumeration, Field, Global, Known, Naming, Record, RecordKind, Role, Text};
 
 use super::digest::Digests;
-use super::{Graph, Kind, Member, Offset, Origin, Qualifier, Storage, TypeId};
+use super::{Enumerators, Graph, Kind, Member, Offset, Origin, Qualifier, Storage, TypeId};
 use crate::catalog::{Alias, Draft, Entry, Link, Variable};
 
 pub struct Drafter<'d, 'a> {
@@ -11,6 +13,8 @@ pub struct Drafter<'d, 'a> {
     pub namers: &'d [TypeId],
     pub digests: &'d Digests<'d, 'a>,
     pub origin: &'d (dyn Fn(TypeId) -> Origin + Sync),
+    pub enumerators: &'d (dyn Fn(TypeId) -> Enumerators + Sync),
+    pub enumerations: Mutex<foldhash::HashMap<TypeId, Arc<Enumeration>>>,
 }
 
 impl Graph<'_> {
@@ -30,7 +34,11 @@ impl Graph<'_> {
         std::iter::successors(Some(id), declaration).take(super::LONGEST_CHAIN)
     }
 
+    /// A type is its own.
     pub(super) fn variable_type(&self, id: TypeId) -> TypeId {
+        if !matches!(self[id].kind, Kind::Variable(_)) {
+            return id;
+        }
         self.descriptions(id)
             .map(|id| self[id].target)
             .find(|&ty| ty != TypeId::VOID)
@@ -101,6 +109,10 @@ impl Drafter<'_, '_> {
                 field.known = Known::Offset;
             }
         }
+        // GCC before 14 marks the numbers of a record with a reversed order, and not its enums.
+        if fields.iter().any(|field| field.is_reversed) {
+            fields.iter_mut().for_each(|field| field.is_reversed |= field.encoding == Some(Encoding::Enum));
+        }
         let Origin { location, unit } = (self.origin)(id);
         Draft {
             record: Record {
@@ -155,6 +167,7 @@ impl Drafter<'_, '_> {
             _ if is_record && dimensions.is_empty() => None,
             _ => Some("(unnamed)".into()),
         };
+        let ((encoding, detail), is_array) = (self.describe(member.ty, element), !dimensions.is_empty());
         let field = Field {
             type_name: name
                 .clone()
@@ -174,16 +187,10 @@ impl Drafter<'_, '_> {
             is_reference: false,
             dimensions,
             record: None,
-            encoding: match graph[element].kind {
-                Kind::Scalar(super::Encoding::Signed) => Some(Encoding::Signed),
-                Kind::Scalar(super::Encoding::Unsigned) => Some(Encoding::Unsigned),
-                Kind::Scalar(super::Encoding::Bool) => Some(Encoding::Bool),
-                Kind::Scalar(super::Encoding::Float) => Some(Encoding::Float),
-                Kind::Scalar(_) | Kind::Vector(_) | Kind::MemberPointer { .. } => Some(Encoding::Other),
-                Kind::Pointer(_) | Kind::Function { .. } => Some(Encoding::Pointer),
-                Kind::Enum => Some(Encoding::Enum),
-                _ => None,
-            },
+            encoding,
+            detail,
+            element_size: graph.size_of(if is_array { element } else { member.ty }).unwrap_or(0),
+            is_reversed: graph[element].is_reversed,
             unit_size: type_bits.filter(|_| member.width > 0).map_or(0, |bits| (bits / 8) as u8),
             align: Some(member.align)
                 .filter(|align| align.is_power_of_two())

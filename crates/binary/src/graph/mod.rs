@@ -5,14 +5,16 @@ mod collect;
 mod digest;
 mod draft;
 mod name;
+mod scalars;
 mod spell;
 
 use std::ops::{Index, IndexMut, Range};
 
-use padmap_model::{RecordKind, Role};
+use padmap_model::{FloatFormat, RecordKind, Role};
 
 pub use self::collect::{Origin, collect};
 pub use self::name::Name;
+pub use self::scalars::{Enumerators, float_format};
 
 /// No real type is derived from more than this many others, so a longer chain is a cycle.
 const LONGEST_CHAIN: usize = 1024;
@@ -64,7 +66,9 @@ pub enum Encoding {
     Signed,
     Unsigned,
     Bool,
-    Float,
+    /// With its format, if the file settles that.
+    Float(Option<FloatFormat>),
+    Complex(Option<FloatFormat>),
     /// Pascal's, of its target.
     Set,
     Other,
@@ -147,6 +151,8 @@ pub struct Node<'a> {
     pub file: u32,
     pub line: u32,
     pub dialect: Dialect,
+    /// Whether it is stored in the byte order that is not the target's.
+    pub is_reversed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -38,7 +38,7 @@ fn json() {
             "name": "Flags", "kind": "struct", "aliases": ["flags_t"], "size": 8, "align": 4,
             "named_by": "tag", "location": { "file": "<stdin>", "line": 1 },
             "fields": [
-                { "name": "tag", "type": "char", "bit_offset": 0, "bit_size": 8, "encoding": "signed", "align": 1 },
+                { "name": "tag", "type": "char", "bit_offset": 0, "bit_size": 8, "encoding": "signed", "character": true, "align": 1 },
                 { "name": "on", "type": "unsigned int", "bit_offset": 8, "bit_size": 1, "bitfield": true,
                   "unit_size": 4, "encoding": "unsigned", "align": 4 },
                 { "name": null, "type": "union", "bit_offset": 32, "bit_size": 32, "align": 4, "fields": [

@@ -209,6 +209,7 @@ impl Parser<'_> {
             }
             let meaning = self.constant_meaning(ty, value.map_or_else(Known::Unknown, Known::Integer), false);
             self.names.bind(name.symbol, meaning);
+            self.meanings.enumerators.extend(value.ok().map(|number| (id, name.symbol, number)));
             next = value.map(|number| number.wrapping_add(1));
             if !self.eat(Kind::Comma) {
                 break;

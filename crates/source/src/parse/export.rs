@@ -3,10 +3,11 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use padmap_abi::{Class, Piece, Recipe, Scalar, TypeLayout};
-use padmap_model::{self as model, Encoding, Known, Layouts, Naming, Role, Rules, Text, Unresolved};
+use padmap_abi::{Class, Piece, Recipe, TypeLayout};
+use padmap_model::{self as model, Encoding, Layouts, Naming, Role, Rules, Text, Unresolved};
 
 use super::Parser;
+use super::scalars::Enumerations;
 use super::types::{NoLayout, Qualifiers, RecordId, Shape, Type, Use, User};
 use crate::preprocess::Origin;
 use crate::problems::Cause;
@@ -52,6 +53,7 @@ struct Export {
     /// The parser's record for each place in the pool, and whether it is there as a base, without its virtual bases.
     sources: Vec<(RecordId, bool)>,
     as_bases: foldhash::HashMap<RecordId, model::RecordId>,
+    enumerations: Enumerations,
 }
 
 impl Parser<'_> {
@@ -60,23 +62,10 @@ impl Parser<'_> {
         &mut self,
         Request { selection, explain, with_rules, is_new, .. }: Request,
     ) -> (Layouts, Vec<u64>) {
-        let layouts = Layouts {
-            target: self.target.to_string(),
-            endian: self.target.abi.endian,
-            word_size: self.target.abi.pointer_size,
-            cache_line: self.target.platform.cache_line,
-            stray_packs: self.source.stray_packs(),
-            ..Layouts::default()
-        };
         if let (Selection::Named(accepts), true) = (selection, self.is_cpp()) {
             self.complete_named(accepts);
         }
-        let mut export = Export {
-            layouts,
-            places: vec![None; self.types.records.len()],
-            sources: Vec::new(),
-            as_bases: Default::default(),
-        };
+        let mut export = self.begin_export();
         let (mut views, mut digests) = (Vec::new(), Vec::new());
         let written = self.definitions.len();
         for (number, shape) in
@@ -115,6 +104,47 @@ impl Parser<'_> {
                 }
             }
         }
+        (self.finish_export(export, explain, with_rules), digests)
+    }
+
+    /// Reads the next input as a type name, and describes a value of that type. `None` if it names none.
+    pub fn export_next_type(&mut self) -> Option<Result<(model::Field, Layouts), Cause>> {
+        Some(self.next_type_name()?.and_then(|ty| {
+            self.complete(ty);
+            let size = match self.types.layout(ty, self.target) {
+                Ok(layout) => layout.size,
+                Err(NoLayout::Spoiled(cause)) => return Err(cause),
+                Err(NoLayout::Incomplete) => {
+                    return Err(
+                        self.error(self.previous.at, format!("'{}' has no size here", self.spell(ty)))
+                    );
+                }
+            };
+            let mut export = self.begin_export();
+            let field = self.field_of_type(ty, size, &mut export);
+            Ok((field, self.finish_export(export, false, false)))
+        }))
+    }
+
+    fn begin_export(&mut self) -> Export {
+        self.meanings.enumerators.sort_by_key(|(id, ..)| id.0);
+        Export {
+            layouts: Layouts {
+                target: self.target.to_string(),
+                endian: self.target.abi.endian,
+                word_size: self.target.abi.pointer_size,
+                cache_line: self.target.platform.cache_line,
+                stray_packs: self.source.stray_packs(),
+                ..Layouts::default()
+            },
+            places: vec![None; self.types.records.len()],
+            sources: Vec::new(),
+            as_bases: Default::default(),
+            enumerations: Default::default(),
+        }
+    }
+
+    fn finish_export(&mut self, mut export: Export, explain: bool, with_rules: bool) -> Layouts {
         // Filling in one record's fields may add the records that it holds.
         let mut next = 0;
         while let Some(&(id, is_base)) = export.sources.get(next) {
@@ -144,7 +174,7 @@ impl Parser<'_> {
             });
             next += 1;
         }
-        (export.layouts, digests)
+        export.layouts
     }
 
     /// Instantiates the classes that are asked for by a typedef's name, and lists those that cannot be.
@@ -227,20 +257,6 @@ impl Parser<'_> {
         self.listed_name(views.first()?)
     }
 
-    fn encoding(&self, element: Type) -> Option<Encoding> {
-        Some(match element.shape {
-            Shape::Record(_) => return None,
-            Shape::Scalar(Scalar::Bool) => Encoding::Bool,
-            Shape::Scalar(scalar) if !scalar.is_integer() => Encoding::Float,
-            Shape::Scalar(scalar) if self.target.is_signed(scalar) => Encoding::Signed,
-            Shape::BitInt { signed: true, .. } => Encoding::Signed,
-            Shape::Scalar(_) | Shape::BitInt { .. } => Encoding::Unsigned,
-            Shape::Pointer { .. } | Shape::Reference { .. } => Encoding::Pointer,
-            Shape::Enum(_) => Encoding::Enum,
-            _ => Encoding::Other,
-        })
-    }
-
     fn is_selected(&self, view: &View, selection: Selection) -> bool {
         let record = &self.types[view.id];
         let is_anonymous_member = matches!(record.first_use, Some(Use { name: Symbol::EMPTY, .. }));
@@ -268,7 +284,7 @@ impl Parser<'_> {
         }
     }
 
-    fn optional_text(&self, symbol: Symbol) -> Option<Text> {
+    pub(super) fn optional_text(&self, symbol: Symbol) -> Option<Text> {
         (symbol != Symbol::EMPTY).then(|| self.source.symbols.owned_text(symbol))
     }
 
@@ -416,45 +432,55 @@ impl Parser<'_> {
         )
     }
 
+    /// A field with no name, at offset zero, of a type of `size` bytes.
+    fn field_of_type(&self, ty: Type, size: u64, export: &mut Export) -> model::Field {
+        let element = self.types.innermost_element(ty);
+        let (encoding, detail) = self.describe(element, &mut export.enumerations);
+        model::Field {
+            type_name: self.spell(ty),
+            bit_size: size * 8,
+            encoding,
+            detail,
+            element_size: match ty.shape {
+                Shape::Array(_) => self.types.element_layout(element, self.target).map_or(0, |it| it.size),
+                _ => size,
+            },
+            is_reference: matches!(element.shape, Shape::Reference { .. }),
+            is_atomic: element.qualifiers.has(Qualifiers::ATOMIC),
+            dimensions: self.types.dimensions(ty).collect(),
+            record: if let Shape::Record(held) = element.shape { self.place_of(held, export) } else { None },
+            is_multibyte: match self.types.underlying(element) {
+                Shape::Scalar(part) | Shape::Complex(part) | Shape::Vector { element: part, .. } => {
+                    self.target.scalar_size(part) > 1
+                }
+                Shape::BitInt { bits, .. } => bits > 8,
+                shape => !matches!(shape, Shape::Record(_)),
+            },
+            ..Default::default()
+        }
+    }
+
     fn exported_fields(&self, id: RecordId, export: &mut Export) -> Vec<model::Field> {
+        let is_reversed = self.meanings.reversed.contains(&id);
         let exported = |index: usize| {
             let (field, member) = (self.types.fields[index], self.types.members[index]);
-            let element = self.types.innermost_element(field.ty);
             if self.source.is_object_macro(field.name) {
                 export.layouts.shadowed.extend(self.optional_text(field.name));
             }
-            model::Field {
-                name: self.optional_text(field.name),
-                type_name: self.spell(field.ty),
-                bit_offset: self.types.placements[index].bit_offset,
-                bit_size: member.bit_size(),
-                bitfield: member.width.is_some(),
-                is_private: field.is_private,
-                known: Known::All,
-                role: None,
-                encoding: self.encoding(element),
-                unit_size: member.width.map_or(0, |_| member.layout.size as u8),
-                align: Some(member.wanted_align().0),
-                is_realigned: member.wanted_align().1,
-                is_reference: matches!(element.shape, Shape::Reference { .. }),
-                is_atomic: element.qualifiers.has(Qualifiers::ATOMIC),
-                dimensions: self.types.dimensions(field.ty).collect(),
-                record: if let Shape::Record(held) = element.shape {
-                    self.place_of(held, export)
-                } else {
-                    None
-                },
-                is_multibyte: match self.types.underlying(element) {
-                    _ if member.width.is_some() => {
-                        self.types.placements[index].bit_offset % 8 + member.bit_size() > 8
-                    }
-                    Shape::Scalar(part) | Shape::Complex(part) | Shape::Vector { element: part, .. } => {
-                        self.target.scalar_size(part) > 1
-                    }
-                    Shape::BitInt { bits, .. } => bits > 8,
-                    shape => !matches!(shape, Shape::Record(_)),
-                },
+            let mut typed = self.field_of_type(field.ty, member.layout.size, export);
+            typed.name = self.optional_text(field.name);
+            (typed.bit_offset, typed.bit_size) = (self.types.placements[index].bit_offset, member.bit_size());
+            typed.is_private = field.is_private;
+            (typed.align, typed.is_realigned) = (Some(member.wanted_align().0), member.wanted_align().1);
+            // GCC leaves pointers and vectors in the target's own order.
+            typed.is_reversed = is_reversed
+                && !matches!(typed.encoding, None | Some(Encoding::Pointer))
+                && !matches!(typed.detail, model::Detail::Vector(..));
+            if member.width.is_some() {
+                (typed.bitfield, typed.unit_size) = (true, member.layout.size as u8);
+                typed.is_multibyte = typed.bit_offset % 8 + typed.bit_size > 8;
             }
+            typed
         };
         self.types[id].fields.clone().map(exported).collect()
     }
@@ -492,6 +518,7 @@ impl Parser<'_> {
                         bit_size,
                         role,
                         record,
+                        element_size: bit_size / 8,
                         ..Default::default()
                     });
                 }
@@ -508,6 +535,7 @@ impl Parser<'_> {
                 bit_size,
                 role,
                 encoding,
+                element_size: bit_size / 8,
                 is_multibyte: true,
                 ..Default::default()
             })

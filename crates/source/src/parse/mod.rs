@@ -23,6 +23,7 @@ mod objective_c;
 mod primary;
 mod record;
 mod recovery;
+mod scalars;
 mod scope;
 mod specifiers;
 mod spelling;
@@ -94,6 +95,7 @@ pub struct Parser<'a> {
     names: Names<Meaning>,
     tags: Names<Shape>,
     constants: Vec<Known>,
+    meanings: scalars::Meanings,
     /// The code units of the string literals that expressions have used.
     strings: Vec<Vec<u32>>,
     /// The records and enums that have a body, in the order in which those begin.
@@ -138,6 +140,7 @@ impl<'a> Parser<'a> {
             names: Names::new(tree.clone()),
             tags: Names::new(tree),
             constants: Vec::new(),
+            meanings: Default::default(),
             strings: Vec::new(),
             definitions: Vec::new(),
             function: Symbol::EMPTY,

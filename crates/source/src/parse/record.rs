@@ -354,6 +354,7 @@ impl Parser<'_> {
 
     fn end_definition(&mut self, spoiled: Option<Cause>, reversed_order: Option<Cause>) {
         let Some(Body { id, first_member, spoiled: by_member }) = self.bodies.open.pop() else { return };
+        self.meanings.reversed.extend(reversed_order.map(|_| id));
         let has_bit_fields = self.bodies.members[first_member..].iter().any(|member| member.width.is_some());
         let spoiled = spoiled
             .or(by_member)
