@@ -53,7 +53,9 @@ fn traps() -> Result<()> {
     ] {
         for target in source.lines().next().unwrap_or_default().split(' ').skip(2) {
             let compiler = RealCompiler::named(&target.replace(":msvc", ":clang"))?;
-            ensure!(classes::against(&compiler, &words("-std=c++20 -ffreestanding"), source)? >= 4);
+            ensure!(
+                classes::against(&compiler, &words("-std=c++20 -ffreestanding -nostdinc++"), source)? >= 4
+            );
         }
     }
     Ok(())

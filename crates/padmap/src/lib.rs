@@ -96,6 +96,8 @@ pub enum Error {
     Glob { pattern: String, cause: &'static str },
     #[error(transparent)]
     Toolchain(#[from] ToolchainError),
+    #[error(transparent)]
+    Access(#[from] access::Refusal),
 }
 
 /// The layouts that the input settles, and what is wrong with it.

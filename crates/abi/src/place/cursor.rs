@@ -40,7 +40,7 @@ pub(super) struct Unit {
 }
 
 impl Unit {
-    fn end_bit(self) -> u64 {
+    pub fn end_bit(self) -> u64 {
         self.start_bit + self.size * 8
     }
 }

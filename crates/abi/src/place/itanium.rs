@@ -103,8 +103,14 @@ pub(super) fn place(
         builder.class.end(builder.cursor.last_placed(), member.bit_size());
     }
     let data_end = builder.cursor.bit;
+    if target.is_gcc() && !spec.is_union() {
+        builder.unit_rest = builder.cursor.unit.map_or(0, |unit| unit.end_bit().saturating_sub(data_end));
+        // G++ fills up a unit only if its bit-field is the last member.
+        if members.last().is_some_and(|last| last.width.is_none()) && builder.cursor.unit.take().is_some() {
+            builder.cursor.round_up(1, Gap::UnitEnds);
+        }
+    }
     builder.cursor.end_members();
-    builder.unit_rest = if target.is_gcc() && !spec.is_union() { builder.cursor.bit - data_end } else { 0 };
     builder.class.base_size = builder.cursor.check_size()?.max(builder.reach);
     builder.class.base_align = builder.cursor.record_align.max(spec.aligned.unwrap_or(1));
     builder.class.is_nearly_empty = is_nearly_empty(target, cpp, members, builder.class);
@@ -127,6 +133,29 @@ fn is_nearly_empty(target: &Target, cpp: &ClassSpec, members: &[Member], class: 
     class.non_virtual_bases().all(|base| base.class.is_nearly_empty || is_at_start(base))
         && class.non_virtual_bases().filter(|base| base.class.is_nearly_empty).count() < 2
         && cpp.members.iter().zip(members).all(|(cpp, member)| cpp.takes_no_room(member, target))
+}
+
+/// G++ goes by where each part ends. It counts most empty parts, and a bit-field as if it started at a byte.
+fn gcc_data_size(class: &Class, cpp: &ClassSpec, members: &[Member]) -> u64 {
+    let size_of = |base: &PlacedBase| match base.class.traits.is_empty {
+        true if !base.is_virtual => base.class.layout.size,
+        true if base.class.pieces.is_empty() => 0,
+        _ => base.class.base_size,
+    };
+    let bases =
+        class.virtual_bases.iter().chain(class.non_virtual_bases()).map(|base| base.offset + size_of(base));
+    let fields = class.pieces.iter().map(|&(piece, bit_offset, bit_size)| match piece {
+        Piece::Member(index) => {
+            let cpp = &cpp.members[index as usize];
+            let held =
+                cpp.class.as_ref().filter(|held| cpp.may_overlap && !cpp.is_array && !held.traits.is_empty);
+            bit_offset / 8
+                + held.map_or(members[index as usize].bit_size().div_ceil(8), |held| held.data_size)
+        }
+        Piece::Vptr => bit_size / 8,
+        _ => 0,
+    });
+    bases.chain(fields).max().unwrap_or(0)
 }
 
 fn packs(target: &Target, is_packed: bool, member: &Member, cpp: &CppMember) -> bool {
@@ -284,8 +313,8 @@ impl Builder<'_, '_> {
             // No pack reaches it, and an attribute does not round its first offset.
             true => {
                 let own = self.cursor.own(held.layout.align);
-                self.cursor.align_record(own.max(member.aligned.unwrap_or(1)));
-                step = step.max(member.aligned.unwrap_or(1));
+                step = member.aligned.unwrap_or(step);
+                self.cursor.align_record(member.aligned.unwrap_or(own));
                 (own, held.layout.explicit || member.aligned.is_some())
             }
             false => system_v::ordinary_align(&self.rules, member, self.cursor),
@@ -311,7 +340,7 @@ impl Builder<'_, '_> {
     }
 
     fn finish(self, cpp: &ClassSpec, members: &[Member]) -> Result<(), TooLarge> {
-        let Self { rules, class, cursor, claims, reach, is_explicit, unit_rest, .. } = self;
+        let Self { rules, class, cursor, claims, reach, is_explicit, .. } = self;
         for Claim { class: base, .. } in &claims {
             let offset = class
                 .virtual_bases
@@ -323,25 +352,10 @@ impl Builder<'_, '_> {
             cursor.report(Step::Place { bit_offset: offset * 8, bit_size: base.base_size * 8 });
             class.end(offset * 8, base.base_size * 8);
         }
-        // G++ counts an empty member as data, and an empty base if that has bases of its own.
-        let end_of = |base: &PlacedBase| {
-            base.offset + if base.class.pieces.is_empty() { 0 } else { base.class.base_size }
+        class.data_size = match rules.target.is_gcc() {
+            true => gcc_data_size(class, cpp, members),
+            false => cursor.bit.div_ceil(8).max(class.base_size),
         };
-        let data_end = class.virtual_bases.iter().chain(&class.bases).map(end_of).max().unwrap_or(0);
-        let end_of_member = |&(piece, offset, size): &(Piece, u64, u64)| match piece {
-            Piece::Member(index)
-                if cpp.members[index as usize].takes_no_room(&members[index as usize], rules.target) =>
-            {
-                (offset + size) / 8
-            }
-            _ => 0,
-        };
-        let data_end = class.pieces.iter().map(end_of_member).fold(data_end, u64::max);
-        class.data_size = (cursor.bit - unit_rest).div_ceil(8).max(if rules.target.is_gcc() {
-            data_end
-        } else {
-            class.base_size
-        });
         cursor.end_class(reach * 8);
         if cursor.bit == 0 && class.traits.is_empty {
             cursor.advance(8, Gap::NeverEmpty);

@@ -99,10 +99,9 @@ pub fn check(targets: &[Layouts], policy: &Policy) -> Vec<Finding> {
     for layouts in targets {
         findings.extend(layouts.stray_packs.iter().map(stray_pack));
         findings.extend(unit_differences(layouts));
-        let faults = layouts
-            .target
-            .parse()
-            .is_ok_and(|target: padmap_abi::Target| target.platform.faults_if_misaligned());
+        let faults = layouts.target.parse().is_ok_and(|target: padmap_abi::Target| {
+            crate::access::Cpu::of(&target, None).is_ok_and(|cpu| cpu.is_strict())
+        });
         for record in layouts.records() {
             if let Some(budget) = (policy.budget)(record).filter(|&budget| record.size > budget) {
                 let message =

@@ -68,7 +68,18 @@ fn data_members(record: &Record) -> Vec<u32> {
     (0..).zip(&record.fields).filter(|(_, field)| field.role.is_none()).map(|(index, _)| index).collect()
 }
 
-fn for_one(id: RecordId, twins: &[(&Layouts, &Record)], pins: Pins) -> Proposal {
+/// The rules that give `record` its layout, and whether they assume an alignment.
+pub(crate) fn recipe_of(layouts: &Layouts, record: &Record) -> Option<(Recipe, bool)> {
+    let declared: Vec<_> = (0..data_members(record).len() as u32).collect();
+    let own = record.rules.as_ref().and_then(|rules| rules.0.downcast_ref::<Recipe>());
+    // An `_Atomic` typedef may be larger than its struct.
+    let own = own.filter(|own| {
+        own.trial(&declared, &mut Default::default()).is_some_and(|trial| trial.size == record.size)
+    });
+    own.map(|own| (own.clone(), false)).or_else(|| assume::recipe(layouts, record))
+}
+
+pub(crate) fn for_one(id: RecordId, twins: &[(&Layouts, &Record)], pins: Pins) -> Proposal {
     let record = twins[0].1;
     let mut proposal = Proposal {
         record: id,
@@ -89,16 +100,9 @@ fn for_one(id: RecordId, twins: &[(&Layouts, &Record)], pins: Pins) -> Proposal 
     } else if proposal.order.len() < 2 {
         return Proposal { proven: true, ..proposal };
     }
-    let (mut recipes, declared): (_, Vec<_>) = (Vec::new(), (0..proposal.order.len() as u32).collect());
+    let mut recipes = Vec::new();
     for (layouts, record) in twins {
-        let own = record.rules.as_ref().and_then(|rules| rules.0.downcast_ref::<Recipe>());
-        // An `_Atomic` typedef may be larger than its struct.
-        let own = own.filter(|own| {
-            own.trial(&declared, &mut Default::default()).is_some_and(|trial| trial.size == record.size)
-        });
-        let Some((recipe, assumes)) =
-            own.map(|own| (own.clone(), false)).or_else(|| assume::recipe(layouts, record))
-        else {
+        let Some((recipe, assumes)) = recipe_of(layouts, record) else {
             let why = "its members' alignments, or how its bases lie, are not known, and the natural ones do not give its layout";
             return Proposal { obstacle: Some(why), ..proposal };
         };

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use padmap_abi::Scalar;
 use padmap_model::{RecordKind, Text};
 
 use super::super::attribute::Attributes;
@@ -128,17 +129,16 @@ impl Parser<'_> {
         }
     }
 
+    /// To an `auto` parameter, 1 and 1L differ.
+    fn infers_types(&self, template: u32) -> bool {
+        let parameters = &self.cpp.templates[template as usize].declarations[0].clause.parameters;
+        parameters.iter().flat_map(|it| &it.ty).any(|&token| self.is_word(token, "auto"))
+    }
+
     fn instance(&mut self, id: u32, given: Vec<Argument>, at: Position) -> Parsed<Meaning> {
         let count = given.len();
         let arguments = self.with_defaults(id, given, at)?;
-        let template = &self.cpp.templates[id as usize];
-        // To an `auto` parameter, 1 and 1L differ.
-        let is_inferred = template.declarations[0]
-            .clause
-            .parameters
-            .iter()
-            .flat_map(|it| &it.ty)
-            .any(|&token| self.is_word(token, "auto"));
+        let (template, is_inferred) = (&self.cpp.templates[id as usize], self.infers_types(id));
         let types = arguments.iter().filter_map(|&argument| match argument {
             Argument::Value(_, ty) if is_inferred => Some(Argument::Type(ty)),
             _ => None,
@@ -187,8 +187,18 @@ impl Parser<'_> {
             (template.name, template.declarations[0].clause.scope, template.is_private);
         let mut text = Text::from(self.text(template.full_name) + "<");
         for (index, &argument) in instance.arguments[..count].iter().enumerate() {
+            let cast = match argument {
+                Argument::Value(_, ty @ Type { shape: Shape::Scalar(scalar), .. })
+                    if !matches!(scalar, Scalar::Int | Scalar::Bool)
+                        && self.infers_types(instance.template) =>
+                {
+                    format!("({})", self.spell_argument(Argument::Type(ty)))
+                }
+                _ => String::new(),
+            };
             text.extend([
                 if index == 0 { "" } else { ", " },
+                &cast,
                 &*if text.len() < MAX_NAME { self.spell_argument(argument) } else { "...".into() },
             ]);
             let inner = if let Argument::Type(ty) = argument {
