@@ -158,7 +158,7 @@ enum Narrow { letter = 'x', letter_size = sizeof(letter) };
 struct Identities : Listed {
   char a[letter_size], b[(true and not false) + 1];
   Which<void(const int, int[2])> c; Which<void(int, int *) const> d; Which<void(int, int *) noexcept> e; Which<void *> f; Which<decltype(nullptr)> g;
-  order::Before<char> h; Kind<decltype(L'a')> i; Inferred<1> j; Inferred<(short)1> k; Announced l;
+  order::Before<char> h; Kind<decltype(L'a')> i; Inferred<1> j; Inferred<'\1'> k; Announced l;
 };
 
 int main() {

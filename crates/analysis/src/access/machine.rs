@@ -47,7 +47,7 @@ const fn strict(most: u64) -> Demand {
 
 const JOINS: &str = "the hardware joins the pieces";
 const TRAPS: &str = "it traps, and Linux may emulate it, very slowly";
-const FAULTS: &str = "it faults";
+const FAULTS: &str = "it traps";
 
 impl Cpu {
     /// Without `arm`, a 32-bit Arm core is taken to be as its triple says.
@@ -99,7 +99,7 @@ impl Cpu {
                         on_misaligned: ["LDR and LDRH join the pieces; LDRD, LDM and VLDR fault", FAULTS],
                         ..lenient
                     },
-                    false => faulting(4, "it faults, or before Armv6 may load other bytes"),
+                    false => faulting(4, "it traps; a core before Armv6 may load other bytes instead"),
                 }
             }
             ("alpha", _) => Self { page: 8192, ..faulting(8, TRAPS) },

@@ -27,7 +27,7 @@ pub struct Access {
     #[arg(long, default_value = "cpu")]
     device: Device,
     /// The bytes of one load
-    #[arg(long, value_name = "N", value_parser = positive, required_unless_present_any = ["input", "measure"], conflicts_with = "types")]
+    #[arg(long, value_name = "N", value_parser = positive, required_unless_present_any = ["input", "types", "measure"], conflicts_with = "types")]
     size: Option<u64>,
     /// The address of the load, of the first lane's, or of the array
     #[arg(long, value_name = "N", value_parser = address, default_value = "0")]
@@ -126,6 +126,9 @@ pub fn run(arguments: Access, matches: &clap::ArgMatches) -> Result<Outcome, Fai
     let report = input.map(read).transpose()?;
     let outcome = complain(report.as_ref().map_or(&[], |report| &report.diagnostics));
     let chosen = match report.as_ref().map(|report| (&report.layouts, &report.layouts.listed[..])) {
+        None if !options.types.is_empty() => {
+            return Err(Failure::Usage("--type needs the INPUT that has it"));
+        }
         None => None,
         Some((layouts, &[id])) => Some((layouts, id)),
         Some((_, [])) => return Ok(Outcome::Errors),

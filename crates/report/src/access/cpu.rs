@@ -25,7 +25,7 @@ pub struct CpuRecord<'r> {
 }
 
 fn counts(canvas: &mut Canvas, cpu: &Cpu, cost: Cost) {
-    canvas.count(cost.bus_reads, "read").put(&format!(" on a {}-byte bus", cpu.bus));
+    canvas.count(cost.bus_reads, "read").put(&format!(" on a bus of {}", cpu.bus));
     for (count, noun, size) in [(cost.cache_lines, "cache line", cpu.line), (cost.pages, "page", cpu.page)] {
         if size > 0 {
             canvas.put(", ").count(count, noun).put(" of ").number(size);
@@ -128,10 +128,10 @@ pub fn write_record_text(shown: &CpuRecord, color: bool, out: &mut dyn Write) ->
     let worst = cost.members.iter().find(|member| member.in_array.worst.outcome == cost.worst_outcome);
     if let Some(member) = worst.filter(|_| cost.worst_outcome != Outcome::Aligned) {
         canvas.put(&format!(
-            "\nAt worst, a load through a pointer to `{}` is a ",
+            "\nThe worst is a load through a pointer to `{}`.\n  ",
             printable(&member.leaf.path)
         ));
-        verdict(&mut canvas, cpu, cost.worst_outcome, member.load).put(".\n");
+        verdict(&mut canvas, cpu, cost.worst_outcome, member.load).put("\n");
         if cost.worst_outcome == Outcome::Fault && member.load.kind != Kind::Atomic {
             canvas.put(
                 "A packed member that is reached by its name is safe: the compiler loads it in pieces.\n",
