@@ -86,6 +86,8 @@ pub struct ClassSpec {
     pub has_empty_bases: bool,
     /// Since then any constructor makes a class no aggregate.
     pub is_cpp20: bool,
+    /// The size of the largest empty class in its unit so far. G++ forgets the empty parts that lie past that offset.
+    pub largest_empty_in_unit: u64,
 }
 
 /// Something that lies in a class. A base is known by its class's `id`.
@@ -130,6 +132,8 @@ pub struct Class {
     /// What it takes as a base: without its virtual bases, and without any tail padding that may be reused.
     pub(super) base_size: u64,
     pub(super) base_align: u32,
+    /// Whether an attribute has a part in that.
+    pub(super) is_explicit_as_base: bool,
     /// What it takes as a member that may overlap.
     pub(super) data_size: u64,
     /// The base whose pointer to virtual functions it shares.
@@ -225,6 +229,7 @@ pub(super) fn place_with(
         virtual_bases: Vec::new(),
         base_size: 0,
         base_align: 1,
+        is_explicit_as_base: false,
         data_size: 0,
         primary: None,
         is_nearly_empty: false,

@@ -36,6 +36,7 @@ struct Builder<'b, 'c> {
     is_explicit: bool,
     /// The bits that a last Microsoft-style unit had left, which G++ skips once more before a virtual base.
     unit_rest: u64,
+    largest_empty_in_unit: u64,
 }
 
 /// The virtual bases in inheritance graph order, and who claims each that is primary to another.
@@ -86,6 +87,7 @@ pub(super) fn place(
         empties: Empties::default(),
         reach: 0,
         unit_rest: 0,
+        largest_empty_in_unit: cpp.largest_empty_in_unit,
         is_explicit: spec.aligned.is_some(),
     };
     let primary = builder.primary(cpp, &virtual_bases)?;
@@ -113,6 +115,7 @@ pub(super) fn place(
     builder.cursor.end_members();
     builder.class.base_size = builder.cursor.check_size()?.max(builder.reach);
     builder.class.base_align = builder.cursor.record_align.max(spec.aligned.unwrap_or(1));
+    builder.class.is_explicit_as_base = builder.is_explicit;
     builder.class.is_nearly_empty = is_nearly_empty(target, cpp, members, builder.class);
     for base in virtual_bases.iter().filter(|base| primary != Some(Owner::Virtual(base.id))) {
         if !builder.claims.iter().any(|claim| claim.class.id == base.id) {
@@ -269,7 +272,7 @@ impl Builder<'_, '_> {
         let end = if is_empty { u64::MAX } else { self.class.largest_empty };
         objects.iter().for_each(|&(object, own)| self.empties.add(object, offset + own, end));
         self.cursor.align_record(align);
-        self.is_explicit |= base.layout.explicit;
+        self.is_explicit |= base.is_explicit_as_base;
         if is_empty {
             self.reach = self.reach.max(offset + base.layout.size);
             self.cursor.report(Step::Place { bit_offset: offset * 8, bit_size: 0 });
@@ -321,7 +324,12 @@ impl Builder<'_, '_> {
         };
         let object = Object::Members(held, member.layout.size / held.layout.size.max(1));
         let offset = if is_union { 0 } else { self.find_room(&[(object, 0)], align, step, is_empty) };
-        self.empties.add(object, offset, if overlaps { u64::MAX } else { self.class.largest_empty });
+        let end = match overlaps {
+            true if self.rules.target.is_gcc() && !is_empty => self.largest_empty_in_unit + 1,
+            true => u64::MAX,
+            false => self.class.largest_empty,
+        };
+        self.empties.add(object, offset, end);
         self.class.hold(member, cpp, offset);
         self.is_explicit |= is_explicit;
         if is_empty {
@@ -363,6 +371,12 @@ impl Builder<'_, '_> {
         let is_block = !cpp.bases.is_empty() || !class.traits.is_trivially_copyable;
         class.layout =
             system_v::finish(&rules, members, is_explicit, is_block.then_some(Mode::Block), cursor)?;
+        // Where virtual bases add nothing to the size, G++ lets the class stand for itself as a base.
+        let is_own_base =
+            rules.target.is_gcc() && rules.target.version.major >= 9 && class.base_size == class.layout.size;
+        if is_own_base && class.is_explicit_as_base == is_explicit {
+            class.base_align = class.layout.preferred_align;
+        }
         if class.traits.keeps_tail(rules.target) {
             (class.base_size, class.data_size) = (class.layout.size, class.layout.size);
         }

@@ -196,6 +196,7 @@ impl Parser<'_> {
         id: RecordId,
         first: usize,
     ) -> Result<TypeLayout, TooLarge> {
+        self.cpp[id].spec.largest_empty_in_unit = self.cpp.largest_empty;
         let (types, info) = (&mut self.types, &mut self.cpp[id]);
         (info.spec.id, info.spec.is_cpp20) = (id.0, self.source.toolchain.dialect.cpp_standard >= 2020);
         let spec = types[id].spec;
@@ -207,7 +208,9 @@ impl Parser<'_> {
             &mut types.placements,
             None,
         )?;
-        Ok(info.class.insert(Arc::new(class)).layout)
+        self.cpp.largest_empty =
+            self.cpp.largest_empty.max(if class.traits.is_empty { class.layout.size } else { 0 });
+        Ok(self.cpp[id].class.insert(Arc::new(class)).layout)
     }
 
     pub(in super::super) fn member_pointer(&mut self, class: Type, to: Type, at: Position) -> Type {

@@ -37,6 +37,8 @@ pub struct Cpp {
     pub scopes: Rc<RefCell<Scopes>>,
     /// One for each record.
     classes: Vec<ClassInfo>,
+    /// In bytes.
+    largest_empty: u64,
     pub enum_scopes: HashMap<EnumId, ScopeId>,
     /// Whether some `using namespace` has been seen.
     pub uses_library: bool,
