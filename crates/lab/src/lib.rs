@@ -9,6 +9,7 @@ pub mod classes;
 pub mod compiler;
 mod cpp_features;
 pub mod decoding;
+pub mod exercise;
 pub mod header_sets;
 pub mod library;
 pub mod orders;

@@ -1,9 +1,7 @@
 //! Mangled source gets errors or layouts, never a panic. `PADMAP_ROUNDS` asks for more rounds.
 
-use padmap::compare::{self, Comparison};
-use padmap::report::{self, View};
-use padmap::{Input, Options, Target};
-use padmap_lab::{in_workspace, random};
+use padmap::{Input, Target};
+use padmap_lab::{exercise, in_workspace, random};
 use rayon::prelude::*;
 
 const PIECES: &str = "{ } ( ) [ ] ; , : :: * & < > ## # \\ \" ' /* ... = 0 -1 1ull<<63 struct union enum typedef sizeof typeof _Atomic \
@@ -31,30 +29,14 @@ fn mangled(source: &str, rng: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
-fn report_in_every_form(input: Input, targets: &[Target]) -> anyhow::Result<usize> {
-    let options =
-        Options { flags: vec!["--sysroot=nowhere".to_owned()], explain: true, ..Options::default() };
-    let Ok((all, diagnostics)) = padmap::show_each(vec![input], targets, &options) else { return Ok(0) };
-    let (view, out) = (View { map: true, expand: 2, ..View::default() }, &mut std::io::sink());
-    let comparison = Comparison::new(&all, compare::Options::default());
-    report::write_diagnostics(&diagnostics, false, out)?;
-    report::write_text(&all[0], view, out)?;
-    report::write_json(&all[0], 2, out)?;
-    report::write_svg(&all[0], view, out)?;
-    report::write_html(&comparison, "", view, out)?;
-    report::write_comparison_text(&comparison, true, false, out)?;
-    let has_error = diagnostics.iter().any(padmap::Diagnostic::is_error);
-    anyhow::ensure!(
-        has_error || all.iter().all(|layouts| layouts.unresolved.is_empty()),
-        "a record is unresolved with no error"
-    );
-    Ok(all[0].listed.len())
-}
-
 #[test]
 fn mangled_source_never_panics() {
     let targets: Vec<_> = Target::all().collect();
-    let mut sources = vec![PROGRAM.to_owned(), PROGRAM.to_owned(), random::records(targets[1], &[], 1, 12)];
+    let mut sources = vec![
+        PROGRAM.to_owned(),
+        include_str!("../classes/language.cpp").to_owned(),
+        random::records(targets[1], &[], 1, 12),
+    ];
     for case in [
         "preprocessor.c",
         "declarations.c",
@@ -82,7 +64,7 @@ fn mangled_source_never_panics() {
         let input =
             Input::text(folder.path().join(["a.c", "a.c", "a.h", "a.cpp", "a.mm"][rng.usize(..5)]), bytes);
         let pair = [(); 2].map(|()| targets[rng.usize(..targets.len())]);
-        let records = std::panic::catch_unwind(|| report_in_every_form(input, &pair).unwrap());
+        let records = std::panic::catch_unwind(|| exercise::records(input, &pair).unwrap());
         let _ = std::fs::remove_file(header);
         records.unwrap_or_else(|_| panic!("seed {seed}"))
     };

@@ -1,9 +1,9 @@
 //! Binaries with bytes changed at random: any answer will do, but no panic and no hang.
 
 use anyhow::Result;
-use padmap::report::{self, View};
-use padmap::{Address, Input, Options};
+use padmap::Input;
 use padmap_lab::binaries::Build;
+use padmap_lab::exercise;
 use rayon::prelude::*;
 
 const C: &str = "
@@ -13,30 +13,6 @@ const C: &str = "
 const CPP: &str = "
     namespace n { struct A { virtual void f() {} int a; }; struct B : virtual A { char b; }; struct C : B { int C::*m; } c; }
     int main() { return 0; }";
-
-fn exercise(input: Input) -> Result<()> {
-    let (options, out) = (Options::default(), &mut std::io::sink());
-    if let Ok(padmap::Report { layouts, .. }) = padmap::show(vec![input.clone()], &options) {
-        let view = View { expand: 2, map: true, ..View::default() };
-        report::write_text(&layouts, view, out)?;
-        report::write_json(&layouts, 2, out)?;
-        report::write_parts_text(&layouts, 9, false, out)?;
-    }
-    if let Ok(globals) = padmap::globals(input.clone(), &options) {
-        report::write_globals_text("", &globals.sections, false, out)?;
-        for global in globals.sections.iter().flat_map(|section| &section.globals).take(2) {
-            if let Ok((place, _)) =
-                padmap::place(input.clone(), Address::Virtual(global.address.wrapping_add(9)), None, &options)
-            {
-                report::write_place_text(&place, false, out)?;
-            }
-        }
-    }
-    if let Ok((image, _)) = padmap::image(input, &options) {
-        report::write_sections_text(&image, image.base, false, out)?;
-    }
-    Ok(())
-}
 
 /// `PADMAP_ROUNDS` tries more.
 #[test]
@@ -66,7 +42,8 @@ fn no_change_of_bytes_brings_a_panic() -> Result<()> {
                 );
                 bytes[at..(at + count).min(whole.len())].fill(byte);
             }
-            let attempt = std::panic::catch_unwind(|| exercise(Input::text(build.path("mangled"), bytes)));
+            let attempt =
+                std::panic::catch_unwind(|| exercise::binary(Input::text(build.path("mangled"), bytes)));
             attempt.unwrap_or_else(|_| anyhow::bail!("file {name} panics with seed {seed}"))
         })?;
     }

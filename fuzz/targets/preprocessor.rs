@@ -1,0 +1,5 @@
+//! A header, whose bodies are skipped unexpanded.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| padmap_fuzz::header(bytes));
