@@ -46,6 +46,10 @@ fn runaway_macros_and_includes_are_refused() {
     let pasted =
         doubling("#define P0(x) x", |level| format!("#define P{level}(x) P{}(x##x)", level - 1)) + "P60(a)";
     show(LINUX, pasted).fails_with("makes a token of more than");
+    let repeated = doubling("#define A0", |level| format!("#define A{level} A{0} A{0}", level - 1))
+        + &"A23 ".repeat(3000);
+    show(LINUX, repeated).fails_with("tokens in all");
+    show(LINUX, "R\"a(\n".repeat(100_000)).fails_with("raw string is never closed");
     let project = folder(&[("self.h", "#include \"self.h\"\n#include \"self.h\"")]);
     run_in(project.path(), &["self.h"], b"").fails_with("include itself");
     #[cfg(unix)]
@@ -58,6 +62,23 @@ fn runaway_records_are_refused() {
         |first| doubling(first, |level| format!("struct s{level} {{ struct s{} a, b; }};", level - 1));
     show(LINUX, records("struct s0 { char c; };")).fails_with("larger than");
     run(&["-", "--expand"], records("struct s0 {};")).fails_with("give --expand a depth");
+}
+
+#[test]
+fn runaway_classes_are_refused() {
+    let chain: String =
+        (1..2000).map(|level| format!("struct s{level} : virtual s{} {{}};", level - 1)).collect();
+    for source in [
+        format!(
+            "template <class> struct r {{}}; struct t {{ {}int{} m; }};",
+            "r<".repeat(20_000),
+            ">".repeat(20_000)
+        ),
+        "template <class... T> struct r { r<T..., T...> next; }; struct t { r<int> m; };".to_owned(),
+        format!("struct s0 {{ int i; }}; {chain}"),
+    ] {
+        run(&["-", "-x", "c++", "--type", "t", "--type", "s1999"], source).fails_with("more than");
+    }
 }
 
 #[test]

@@ -12,10 +12,15 @@ use crate::problems::Cause;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 
+const MAX_RECORDS: usize = 1_000_000;
+
 impl Parser<'_> {
     /// `{` member-declaration*, up to the closing brace.
     pub(super) fn member_declarations(&mut self) -> Parsed<()> {
-        self.advance();
+        let at = self.advance().at;
+        if self.types.records.len() > MAX_RECORDS {
+            return Err(self.source.stop(at, format!("this unit has more than {MAX_RECORDS} records")));
+        }
         while !matches!(self.token.kind, Kind::CloseBrace | Kind::End) {
             self.declaration_or_recover(Context::Member);
         }

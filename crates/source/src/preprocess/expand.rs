@@ -12,6 +12,9 @@ use crate::token::{Kind, Position, Token};
 
 /// The most tokens that one use of a macro may move, with all that it leads to.
 const MAX_EXPANSION: usize = 1 << 25;
+/// The same for all uses together, which may move this many more for each byte that has been read.
+const MAX_EXPANSIONS: usize = 1 << 26;
+const MAX_EXPANSIONS_PER_BYTE: usize = 64;
 /// The longest token that `#` or `##` may make.
 const MAX_TOKEN_LENGTH: usize = 1 << 22;
 
@@ -30,13 +33,15 @@ pub struct Workspace {
     /// How many arguments are being expanded, one inside another.
     pub depth: u32,
     tokens_moved: usize,
+    /// By the uses before this one.
+    moved_before: usize,
 }
 
 impl Workspace {
     /// A directive starts a new count of tokens, unless it stands inside an expansion.
     pub fn begin_line(&mut self, pending: usize) {
         if pending == 0 {
-            self.tokens_moved = 0;
+            self.moved_before += std::mem::take(&mut self.tokens_moved);
         }
     }
 }
@@ -68,7 +73,10 @@ impl<'a> Preprocessor<'a> {
             return false;
         }
         if self.pending.is_empty() {
-            self.expansion.tokens_moved = 0;
+            self.expansion.begin_line(0);
+            if self.expansion.moved_before > MAX_EXPANSIONS {
+                self.check_all_expansions(name.at);
+            }
         }
         if self.symbols[name.symbol].unsettled {
             self.note_unsettled_use(*name);
@@ -128,6 +136,15 @@ impl<'a> Preprocessor<'a> {
             self.stop_expanding(name.at);
         }
         self.stopped.is_none()
+    }
+
+    #[cold]
+    fn check_all_expansions(&mut self, at: Position) {
+        let most =
+            MAX_EXPANSIONS.saturating_add(self.sources.length().saturating_mul(MAX_EXPANSIONS_PER_BYTE));
+        if self.expansion.moved_before > most {
+            self.stop(at, format!("the input's macros expand to more than {most} tokens in all"));
+        }
     }
 
     #[cold]

@@ -197,7 +197,11 @@ impl Header {
         }
 
         if let Some(at) = unclosed_comment {
-            note_flaw(at, "this comment is never closed");
+            let is_comment = text[at] == b'/';
+            note_flaw(
+                at,
+                if is_comment { "this comment is never closed" } else { "this raw string is never closed" },
+            );
         }
         let end = scan::end(text) as u32;
         for opener in open_groups.into_iter().rev() {

@@ -108,15 +108,17 @@ pub fn odd_space_len(text: &[u8], at: usize) -> usize {
     }
 }
 
-/// The end of the literal whose opening quote is at `at`; `None` if its line ends first.
+/// The end of the literal whose opening quote is at `at`; `None` if its line ends first. An unclosed raw string runs to the
+/// last newline.
 pub fn quoted_end(text: &[u8], at: usize) -> Option<usize> {
-    let quote = text[at];
-    if quote == b'"'
-        && let Some(end) = raw_string_end(text, at)
-    {
-        return Some(end);
+    match raw_string_end(text, at) {
+        Some(found) => Some(found.unwrap_or(end(text) - 1)),
+        None => plain_end(text, at),
     }
-    let mut at = at + 1;
+}
+
+fn plain_end(text: &[u8], at: usize) -> Option<usize> {
+    let (quote, mut at) = (text[at], at + 1);
     loop {
         at = find(text, at, |bytes| any_of(bytes, [quote, b'\\', b'\n']));
         match text[at] {
@@ -133,15 +135,20 @@ fn word_before(text: &[u8], at: usize, most: usize) -> &[u8] {
     &text[at - length..at]
 }
 
-fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
-    if !matches!(word_before(text, quote, 4), b"R" | b"LR" | b"uR" | b"UR" | b"u8R") {
+/// `None` if no raw string has this quote; the error is the quote of one that never ends.
+fn raw_string_end(text: &[u8], quote: usize) -> Option<Result<usize, usize>> {
+    if text[quote] != b'"' || !matches!(word_before(text, quote, 4), b"R" | b"LR" | b"uR" | b"UR" | b"u8R") {
         return None;
     }
     let rest = &text[quote + 1..];
     let open =
         rest.iter().take(17).position(|byte| b"() \\\n\"".contains(byte)).filter(|&at| rest[at] == b'(')?;
     let closing = [b")", &rest[..open], b"\""].concat();
-    Some(quote + 1 + open + memchr::memmem::find(&rest[open..], &closing)? + closing.len())
+    Some(
+        memchr::memmem::find(&rest[open..], &closing)
+            .map(|close| quote + 1 + open + close + closing.len())
+            .ok_or(quote),
+    )
 }
 
 /// The end of the number that starts at `at`.
@@ -158,7 +165,7 @@ pub fn number_end(text: &[u8], mut at: usize) -> usize {
 }
 
 /// The newline that ends the line round `at`, past any comments and literals that hide one.
-/// The error is the start of a comment that never ends.
+/// The error is the start of a comment or a raw string that never ends.
 #[inline]
 pub fn line_end(text: &[u8], mut at: usize) -> Result<usize, usize> {
     loop {
@@ -174,7 +181,10 @@ pub fn line_end(text: &[u8], mut at: usize) -> Result<usize, usize> {
             {
                 number_end(text, at)
             }
-            _ => quoted_end(text, at).unwrap_or_else(|| next_newline(text, at)),
+            _ => match raw_string_end(text, at) {
+                Some(end) => end?,
+                None => plain_end(text, at).unwrap_or_else(|| next_newline(text, at)),
+            },
         };
     }
 }

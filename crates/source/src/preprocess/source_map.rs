@@ -64,6 +64,11 @@ pub struct SourceMap<'a> {
 }
 
 impl<'a> SourceMap<'a> {
+    /// The bytes of all inclusions so far.
+    pub fn length(&self) -> usize {
+        self.next_base as usize
+    }
+
     /// Gives one inclusion of `header` its positions. `None` when they have run out.
     pub fn add(&mut self, header: &'a Header, origin: Origin) -> Option<u32> {
         let base = self.next_base;

@@ -71,6 +71,7 @@ impl Parser<'_> {
         let length =
             length.filter(|&length| packs.iter().all(|&(_, pack)| self.cpp.packs[pack].len() == length));
         let length = length.ok_or_else(|| self.latent(last.at, "padmap cannot expand this pack"))?;
+        self.count_work(length * (pattern.len() + 10), last.at)?;
         let each = |index: usize| {
             let scope = self.new_scope(ScopeKind::Parameters, Symbol::EMPTY);
             self.within(scope, |this| {

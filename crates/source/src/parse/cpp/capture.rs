@@ -3,7 +3,10 @@
 use super::super::keyword::{CppKeyword, Keyword};
 use super::super::value::Value;
 use super::super::{Meaning, Parsed, Parser};
+use crate::nesting::MAX_NESTING;
 use crate::token::{Kind, Token};
+
+const SHALLOW: u32 = 32;
 
 impl Parser<'_> {
     /// Has `read` take all of `tokens`. Its errors count only if something needs what it reads.
@@ -12,6 +15,10 @@ impl Parser<'_> {
         tokens: &[Token],
         read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
+        // What nests is taken aside again at each level.
+        if self.depth > SHALLOW {
+            self.count_work(tokens.len(), self.token.at)?;
+        }
         let outer =
             (std::mem::replace(&mut self.source.problems.lenient, true), self.braces, self.survey.take());
         let read = self.with_tokens(tokens, |this| {
@@ -91,6 +98,11 @@ impl Parser<'_> {
                 kind if kind.opens() => {
                     self.take_group(&mut taken)?;
                     continue;
+                }
+                Kind::Less if angles >= MAX_NESTING as i32 && self.opens_arguments(&taken) => {
+                    return Err(self
+                        .source
+                        .stop(self.token.at, format!("this nests more than {MAX_NESTING} deep")));
                 }
                 Kind::Less if self.opens_arguments(&taken) => angles += 1,
                 Kind::Greater if angles > 0 => angles -= 1,

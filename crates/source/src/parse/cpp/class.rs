@@ -15,6 +15,9 @@ use crate::problems::Cause;
 use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 
+/// What the C++ standard asks a compiler to allow.
+const MAX_VIRTUAL_BASES: usize = 1024;
+
 #[derive(Default)]
 pub struct ClassInfo {
     /// The scope that declares it, and its own once its body has begun.
@@ -103,6 +106,9 @@ impl Parser<'_> {
         self.layout(ty, at)?;
         let class = self.class_of(ty).filter(|_| matches!(ty.shape, Shape::Record(_)));
         let class = class.ok_or_else(|| self.error(at, format!("'{}' is no class", self.spell(ty))))?;
+        if class.virtual_bases.len() >= MAX_VIRTUAL_BASES {
+            return Err(self.error(at, format!("this class has more than {MAX_VIRTUAL_BASES} virtual bases")));
+        }
         self.cpp[id].has_modelled_base |= self.is_modelled(RecordId(class.id));
         self.cpp[id].spec.bases.push(Base { class, is_virtual });
         Ok(())

@@ -57,6 +57,14 @@ impl Parser<'_> {
         self.cpp.instantiation.pack.unwrap_or_else(|| self.source.pack())
     }
 
+    pub(super) fn count_work(&mut self, tokens: usize, at: Position) -> Parsed<()> {
+        self.cpp.instantiation.work += tokens;
+        if self.cpp.instantiation.work <= MAX_WORK {
+            return Ok(());
+        }
+        Err(self.source.stop(at, format!("its templates and functions come to more than {MAX_WORK} tokens")))
+    }
+
     /// Reads `tokens` in `scope`, apart from whatever is being read now.
     pub(super) fn instantiate<T>(
         &mut self,
@@ -65,13 +73,9 @@ impl Parser<'_> {
         at: Position,
         read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
+        self.count_work(tokens.len() + 20, at)?;
         let state = &mut self.cpp.instantiation;
-        state.work += tokens.len() + 20;
-        if state.work > MAX_WORK {
-            return Err(self
-                .source
-                .stop(at, format!("its templates and functions come to more than {MAX_WORK} tokens")));
-        } else if state.depth >= MAX_DEPTH {
+        if state.depth >= MAX_DEPTH {
             return Err(self.latent(at, format!("templates and calls nest more than {MAX_DEPTH} deep here")));
         }
         state.depth += 1;
