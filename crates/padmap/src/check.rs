@@ -113,17 +113,13 @@ pub fn check(
     let (found, mut texts) = (findings.len(), HashMap::new());
     for input in &inputs {
         if let Loaded::Source(source) = input {
-            texts.insert(source.path.to_string_lossy().into(), Some(host::decode(&source.bytes)));
+            texts.insert(source.path.to_string_lossy().into(), marked_lines(&source.bytes));
         }
     }
     findings.retain(|finding| {
         let by_comment = finding.location.as_ref().is_some_and(|at| {
-            let read = || Disk.read(Path::new(&*at.file), 0).ok().map(|bytes| host::decode(&bytes));
-            texts
-                .entry(at.file.clone())
-                .or_insert_with(read)
-                .as_ref()
-                .is_some_and(|text| is_silenced_in(text, at.line as usize, finding))
+            let read = || marked_lines(&Disk.read(Path::new(&*at.file), 0).unwrap_or_default());
+            is_silenced_in(texts.entry(at.file.clone()).or_insert_with(read), at.line as usize, finding)
         });
         !by_comment && !config.ignore.iter().any(|exception| exception.covers(finding, &config.folder))
     });
@@ -150,18 +146,20 @@ impl Exception {
     }
 }
 
+/// A file's lines; none if no comment there can silence anything.
+fn marked_lines(bytes: &[u8]) -> Vec<String> {
+    let text = host::decode(bytes);
+    if text.contains("padmap") { text.lines().map(str::to_owned).collect() } else { Vec::new() }
+}
+
 /// By `padmap: ignore` or `padmap: ignore NAME, NAME` in the comment lines above `line`, or from there to the end of
 /// the record.
-fn is_silenced_in(text: &str, line: usize, finding: &Finding) -> bool {
-    if !text.contains("padmap") {
-        return false;
-    }
-    let lines: Vec<_> = text.lines().collect();
+fn is_silenced_in(lines: &[String], line: usize, finding: &Finding) -> bool {
     let (before, rest) = lines.split_at(line.saturating_sub(1).min(lines.len()));
     let is_comment =
-        |line: &&&str| ["//", "/*", "*"].iter().any(|start| line.trim_start().starts_with(start));
+        |line: &&String| ["//", "/*", "*"].iter().any(|start| line.trim_start().starts_with(start));
     let (mut depth, mut has_ended) = (0, false);
-    let is_inside = |line: &&&str| {
+    let is_inside = |line: &&String| {
         let was_open = !has_ended;
         depth += line.matches('{').count() as i32 - line.matches('}').count() as i32;
         has_ended = finding.record.is_none() || depth <= 0 && line.contains(['}', ';']);

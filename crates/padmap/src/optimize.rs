@@ -205,7 +205,6 @@ struct State {
 }
 
 /// One struct's rewriting.
-#[derive(Clone)]
 struct Step {
     /// Its place among the proposals.
     place: usize,
@@ -354,7 +353,8 @@ impl Rewriter<'_> {
             by_id(propose(&chosen, &|id, member| by_user(id, member) || by_uses(id, member))),
         );
 
-        let mut taken: Vec<Step> = Vec::new();
+        // Each file's text, and the starts and ends of the edits to it.
+        let mut files = HashMap::new();
         let mut step = |place, identity: Identity| {
             if !self.scope.seen.iter().any(|top| identity.0.starts_with(top)) {
                 return Err("its uses cannot all be seen from here; give the project's folder, or mark its top with a padmap.toml".to_owned());
@@ -380,25 +380,27 @@ impl Rewriter<'_> {
                     .or(proposal.obstacle.map(str::to_owned))
                     .unwrap_or("as the project now builds it, no order is smaller".to_owned()));
             }
-            let text = self.overlay.read(&identity.0, 0).map_err(|error| error.to_string())?;
+            let read = |path: &PathBuf| {
+                self.overlay
+                    .read(path, 0)
+                    .map(|bytes| rewrite::decoded(&bytes).into_owned())
+                    .map_err(|error| error.to_string())
+            };
+            let (text, edited) =
+                files.entry(identity.0.clone()).or_insert_with_key(|path| (read(path), BTreeMap::new()));
             let hidden = proposal.order.iter().min().copied().unwrap_or(0);
             let order: Vec<_> = proposal.order.iter().map(|index| index - hidden).collect();
-            let edit = rewrite::reorder(&rewrite::decoded(&text), &leave.body, &order)
+            let edit = rewrite::reorder(text.as_ref().map_err(String::clone)?, &leave.body, &order)
                 .map_err(|why| why.to_string())?;
-            let overlaps = |other: &Step| {
-                other.identity.0 == identity.0
-                    && other.edit.range.start < edit.range.end
-                    && edit.range.start < other.edit.range.end
-            };
-            if taken.iter().any(overlaps) {
+            if edited.range(..edit.range.end).next_back().is_some_and(|(_, &end)| edit.range.start < end) {
                 return Err(
                     "its text holds, or lies in, another that is rewritten; run this again".to_owned()
                 );
             }
             let names =
                 proposal.order.iter().map(|&index| layouts[id].fields[index as usize].name.clone()).collect();
-            taken.push(Step { place, identity, edit, proposal, names, limit });
-            Ok(taken[taken.len() - 1].clone())
+            edited.insert(edit.range.start, edit.range.end);
+            Ok(Step { place, identity, edit, proposal, names, limit })
         };
         ready.into_iter().map(|(place, identity)| (place, step(place, identity))).collect()
     }

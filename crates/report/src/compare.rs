@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use padmap_analysis::compare::{Aspect, Comparison, Difference, RecordComparison};
 use padmap_model::{Endian, Known, Member, Record, Unresolved};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::json::write_value;
@@ -180,6 +181,15 @@ fn record(canvas: &mut Canvas, comparison: &Comparison, compared: &RecordCompari
     canvas.put("\n");
 }
 
+/// An array whose items are made one at a time, as it is written.
+struct Streamed<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item = Value>> Serialize for Streamed<F> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
 pub fn write_comparison_json(comparison: &Comparison, full: bool, out: &mut dyn Write) -> io::Result<()> {
     let differences = |differences: &[Difference]| -> Value {
         differences
@@ -215,12 +225,26 @@ pub fn write_comparison_json(comparison: &Comparison, full: bool, out: &mut dyn 
             "members": members.collect::<Value>(),
         })
     };
-    let document = json!({
-        "schema": crate::json::SCHEMA,
-        "same": !comparison.differs() && unresolved(comparison).next().is_none(),
-        "targets": comparison.layouts.iter().map(|layouts| json!({ "target": layouts.target, "endian": layouts.endian })).collect::<Value>(),
-        "records": comparison.records.iter().map(record).collect::<Value>(),
-        "unresolved": unresolved(comparison).map(|(target, record)| json!({ "target": target, "name": record.name, "reason": record.reason })).collect::<Value>(),
-    });
+    #[derive(Serialize)]
+    struct Document<R> {
+        schema: u32,
+        same: bool,
+        targets: Value,
+        records: R,
+        unresolved: Value,
+    }
+    let document = Document {
+        schema: crate::json::SCHEMA,
+        same: !comparison.differs() && unresolved(comparison).next().is_none(),
+        targets: comparison
+            .layouts
+            .iter()
+            .map(|layouts| json!({ "target": layouts.target, "endian": layouts.endian }))
+            .collect(),
+        records: Streamed(|| comparison.records.iter().map(record)),
+        unresolved: unresolved(comparison)
+            .map(|(target, record)| json!({ "target": target, "name": record.name, "reason": record.reason }))
+            .collect(),
+    };
     write_value(&document, out)
 }

@@ -242,7 +242,8 @@ pub fn reorder(text: &[u8], body: &Body, order: &[u32]) -> Result<Edit, Objectio
     let mut gaps: Vec<_> = all.windows(2).map(|pair| &text[pair[0].whole.end..pair[1].whole.start]).collect();
     // What a split declaration adds is set off as the first member is.
     let before = &text[body.inside.start..first.whole.start];
-    let newline: &[u8] = if memmem::find(text, b"\r\n").is_some() { b"\r\n" } else { b"\n" };
+    let first_line = &text[..memchr(b'\n', text).unwrap_or(0)];
+    let newline: &[u8] = if first_line.ends_with(b"\r") { b"\r\n" } else { b"\n" };
     let new_line = [newline, memrchr(b'\n', before).map_or(b" ", |at| &before[at + 1..])].concat();
     let runs: Vec<_> = order.chunk_by(|&a, &b| owner(a) == owner(b)).collect();
     gaps.resize(runs.len() - 1, if before.contains(&b'\n') { &new_line } else { b" " });

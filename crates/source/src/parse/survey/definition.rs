@@ -81,7 +81,9 @@ impl Parser<'_> {
         if header.text[start] != b'{' || header.text[end] != b'}' {
             return Err(FROM_MACRO);
         }
-        if header.directives.iter().any(|directive| (start..end).contains(&(directive.hash as usize))) {
+        let directives_before =
+            |offset: usize| header.directives.partition_point(|directive| (directive.hash as usize) < offset);
+        if directives_before(start) != directives_before(end) {
             return Err("it has a directive, such as #if, among its members");
         }
         let written = |&(first, name): &(Token, Token)| {
