@@ -105,6 +105,9 @@ impl Contents {
             }
             (None, None) => return Err(Error::Damaged("it holds nothing".into())),
         };
+        // No header says how a `long double` is stored.
+        contents.machine.long_double =
+            request.target.map(|it| it.abi.wide_long_double).or(contents.machine.long_double);
         if names.len() > 1 && request.target.is_none() {
             let (path, others) = (path.display(), names[1..].join(", "));
             contents.warnings.push(Diagnostic::warning(format!(

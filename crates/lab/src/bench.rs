@@ -1,6 +1,6 @@
 //! Times whole processes side by side. Runs alternate, so that noise falls on all alike.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -9,7 +9,17 @@ use anyhow::{Context, Result, ensure};
 use crate::binaries::{self, Build};
 use crate::compiler::CLANG;
 use crate::header_sets::{self, HeaderSet};
-use crate::{random, words};
+use crate::{in_workspace, random, words};
+
+/// Builds the command, and says where it is.
+pub fn release_build() -> Result<PathBuf> {
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--release", "--quiet", "-p", "padmap"])
+        .current_dir(in_workspace(""))
+        .status()?;
+    ensure!(built.success(), "padmap does not build");
+    Ok(in_workspace("target/release/padmap"))
+}
 
 /// The median time in milliseconds and the peak memory in MiB of each command.
 pub fn race(commands: &[Vec<String>], runs: usize) -> Result<Vec<(f64, f64)>> {

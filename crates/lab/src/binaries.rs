@@ -112,7 +112,7 @@ fn without_lost_types(source: &str) -> String {
 }
 
 /// Given `aligned` and then `vector_size`, GCC records the typedef as one of the element type.
-fn without_misrecorded_vectors(source: &str) -> String {
+pub(crate) fn without_misrecorded_vectors(source: &str) -> String {
     let mended = source.lines().map(|line| {
         match (line.find("__attribute__((aligned"), line.find("__attribute__((vector_size")) {
             (Some(aligned), Some(vector)) if aligned < vector => {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use padmap::{Compiler, Target};
 
 use crate::words;
@@ -54,6 +54,14 @@ impl RealCompiler {
 
     pub fn all() -> Vec<Self> {
         Target::all().filter_map(Self::of).collect()
+    }
+
+    /// All, if there are no `targets`.
+    pub fn of_each(targets: Vec<Target>) -> Result<Vec<Self>> {
+        let compilers =
+            if targets.is_empty() { Self::all() } else { targets.into_iter().filter_map(Self::of).collect() };
+        ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
+        Ok(compilers)
     }
 
     /// What the compiler writes for the C `source` under `flags`, or its complaint if it rejects them.

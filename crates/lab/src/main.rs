@@ -2,14 +2,13 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::Command as Process;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 use padmap::Target;
 use padmap_lab::check::{self, Scope};
 use padmap_lab::compiler::RealCompiler;
-use padmap_lab::{bench, in_workspace, predefined, random, recorded};
+use padmap_lab::{bench, predefined, random, recorded};
 use rayon::prelude::*;
 
 /// Checks and times padmap against real compilers.
@@ -72,12 +71,7 @@ fn main() -> Result<()> {
             .into_iter()
             .try_for_each(|(name, text)| Ok(std::fs::write(predefined::data_file(name), text)?)),
         Command::Random { target, seed, count, classes, print, flags } => {
-            let compilers = if target.is_empty() {
-                RealCompiler::all()
-            } else {
-                target.into_iter().filter_map(RealCompiler::of).collect()
-            };
-            ensure!(!compilers.is_empty(), "no compiler is at hand for that target");
+            let compilers = RealCompiler::of_each(target)?;
             if print {
                 let target = compilers[0].target;
                 let source = if classes {
@@ -125,12 +119,7 @@ fn main() -> Result<()> {
         Command::Calls(command) => padmap_lab::calls::run(command),
         Command::Decoding(command) => padmap_lab::decoding::run(command),
         Command::Bench { binaries, project, runs } => {
-            let built = Process::new(env!("CARGO"))
-                .args(["build", "--release", "--quiet", "-p", "padmap"])
-                .current_dir(in_workspace(""))
-                .status()?;
-            ensure!(built.success(), "padmap does not build");
-            let padmap = in_workspace("target/release/padmap");
+            let padmap = bench::release_build()?;
             if binaries {
                 bench::binaries(&padmap, runs.unwrap_or(5))
             } else if project {

@@ -47,6 +47,44 @@ pub fn computed(layouts: &Layouts) -> Vec<String> {
     nameable(layouts).map(describe).collect()
 }
 
+/// The `index`th that `PADMAP_N` has written in a block, whose id is the first.
+pub fn number(block: &[u8], index: usize) -> u64 {
+    block[4 * index..][..4].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
+}
+
+/// By its id, each block that `PADMAP_ID` starts, with all that follows it.
+pub fn blocks(data: &[u8]) -> HashMap<u64, &[u8]> {
+    let blocks = memchr::memmem::find_iter(data, MAGIC).map(|at| &data[at + MAGIC.len()..]);
+    blocks.map(|block| (number(block, 0), block)).collect()
+}
+
+/// Defines `PADMAP_ID` and `PADMAP_N`.
+pub fn macros() -> String {
+    let magic: Vec<_> = MAGIC.iter().map(u8::to_string).collect();
+    format!(
+        "#define PADMAP_BYTE(n, shift) (unsigned char)((unsigned long)(n) >> shift)
+#define PADMAP_N(n) PADMAP_BYTE(n, 0), PADMAP_BYTE(n, 8), PADMAP_BYTE(n, 16), PADMAP_BYTE(n, 24)
+#define PADMAP_ID(n) {}, PADMAP_N(n)
+",
+        magic.join(", ")
+    )
+}
+
+/// Defines a block that holds a record of the type `name`.
+pub fn value_block(id: usize, name: &str, initialisers: &str) -> String {
+    let head = format!("PADMAP_ID({id}), PADMAP_N(__builtin_offsetof(struct padmap_{id}, padmap_value))");
+    format!(
+        "struct padmap_{id} {{ unsigned char padmap_head[16]; {name} padmap_value; }};
+struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ {initialisers} }} }};
+"
+    )
+}
+
+/// Such a block from its record on.
+pub fn value_in(block: &[u8]) -> &[u8] {
+    &block[number(block, 1) as usize - MAGIC.len()..]
+}
+
 /// The compiler's answer in the same form. `layouts` supplies names only.
 pub fn measured(
     compiler: &RealCompiler,
@@ -55,11 +93,7 @@ pub fn measured(
     layouts: &Layouts,
 ) -> Result<Vec<String>> {
     let data = compiler.data(flags, &[source, probe_source(layouts)?.as_bytes()].concat())?;
-    let number = |bytes: &[u8], index: usize| {
-        bytes[4 * index..][..4].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
-    };
-    let blocks = memchr::memmem::find_iter(&data, MAGIC).map(|at| &data[at + MAGIC.len()..]);
-    let blocks: HashMap<u64, &[u8]> = blocks.map(|block| (number(block, 0), block)).collect();
+    let blocks = blocks(&data);
     let mut ids = 0..;
     let mut next_block = || {
         ids.next().and_then(|id| blocks.get(&id).copied()).context("a probe is missing from the object file")
@@ -75,8 +109,7 @@ pub fn measured(
             let (mut offset, mut bits) =
                 (8 * number(numbers, 3 + 2 * index), 8 * number(numbers, 4 + 2 * index));
             if field.bitfield {
-                let block = next_block()?;
-                let image = &block[number(block, 1) as usize - MAGIC.len()..][..size as usize];
+                let image = &value_in(next_block()?)[..size as usize];
                 let first = image
                     .iter()
                     .position(|&byte| byte != 0)
@@ -113,13 +146,7 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
             writeln!(text, "#undef {word}")?;
         }
     }
-    let magic: Vec<_> = MAGIC.iter().map(u8::to_string).collect();
-    writeln!(text, "#define PADMAP_BYTE(n, shift) (unsigned char)((unsigned long)(n) >> shift)")?;
-    writeln!(
-        text,
-        "#define PADMAP_N(n) PADMAP_BYTE(n, 0), PADMAP_BYTE(n, 8), PADMAP_BYTE(n, 16), PADMAP_BYTE(n, 24)"
-    )?;
-    writeln!(text, "#define PADMAP_ID(n) {}, PADMAP_N(n)", magic.join(", "))?;
+    text += &macros();
     writeln!(
         text,
         "unsigned char padmap_0[] = {{ PADMAP_ID(0), PADMAP_N(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) }};"
@@ -152,14 +179,7 @@ fn probe_source(layouts: &Layouts) -> Result<String> {
         writeln!(text, " }};")?;
         for (_, field) in members.iter().filter(|(_, field)| field.bitfield) {
             id += 1;
-            writeln!(text, "struct padmap_{id} {{ unsigned char padmap_head[16]; {name} padmap_value; }};")?;
-            let head =
-                format!("PADMAP_ID({id}), PADMAP_N(__builtin_offsetof(struct padmap_{id}, padmap_value))");
-            writeln!(
-                text,
-                "struct padmap_{id} padmap_{id} = {{ {{ {head} }}, {{ .{0} = PADMAP_ONES({name}, {0}) }} }};",
-                member_name(field)
-            )?;
+            text += &value_block(id, name, &format!(".{0} = PADMAP_ONES({name}, {0})", member_name(field)));
         }
     }
     Ok(text)

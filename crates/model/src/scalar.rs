@@ -29,7 +29,7 @@ impl Encoding {
 /// What an [`Encoding`] and a size leave open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Detail {
-    /// There is no more to say; or, of [`Encoding::Float`] and [`Encoding::Other`], the input does not say it.
+    /// There is no more to say; or, of a `Float`, an `Enum` or an `Other`, the input does not say it.
     #[default]
     None,
     /// Plain `char`, `wchar_t` or `charN_t`: an integer whose arrays hold text.

@@ -37,6 +37,14 @@ impl Input {
         Self::Text { path: path.into(), bytes: source.into() }
     }
 
+    /// `<stddef.h>`, `<stdint.h>`, `<limits.h>` and their kin.
+    pub(crate) fn standard_headers() -> Self {
+        let headers = ["stddef", "stdint", "limits", "float", "stdbool", "stdalign", "stdarg"];
+        let includes =
+            headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
+        Self::text("<built-in>", includes.concat())
+    }
+
     pub(crate) fn load_all(inputs: Vec<Self>) -> Result<Vec<Loaded>, Error> {
         inputs.into_iter().map(Self::load).collect()
     }
@@ -113,7 +121,7 @@ impl Loaded {
     }
 }
 
-fn read_capped(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+pub fn read_capped(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     if expected > MAX_FILE_SIZE {
         return Err(host::too_large());
     }

@@ -27,6 +27,7 @@ mod optimize;
 mod project;
 mod saved;
 mod selection;
+mod typed;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,9 +38,10 @@ pub use padmap_analysis::optimize::Proposal;
 pub use padmap_analysis::{compare, diff, parts};
 pub use padmap_binary::Error as BinaryError;
 pub use padmap_model::{
-    Address, Diagnostic, Encoding, Endian, Event, Explanation, Field, Gap, Global, Image, ImageFormat, Known,
-    Layouts, Location, Mapping, Member, Naming, Note, Part, Place, Progress, Reason, Record, RecordId,
-    RecordKind, Role, Rule, Section, SectionGlobals, Severity, Step, Unresolved, VariableAt, unqualified,
+    Address, Detail, Diagnostic, Encoding, Endian, Enumeration, Event, Explanation, Field, FloatFormat, Gap,
+    Global, Image, ImageFormat, Known, Lane, Layouts, Location, Mapping, Member, Naming, Note, Part, Place,
+    Progress, Reason, Record, RecordId, RecordKind, Role, Rule, Section, SectionGlobals, Severity, Step,
+    Unresolved, VariableAt, unqualified,
 };
 pub use padmap_report as report;
 pub use padmap_source::ToolchainError;
@@ -54,6 +56,7 @@ use crate::host::Disk;
 use crate::input::Loaded;
 pub use crate::input::{Input, has_own_target};
 pub use crate::optimize::{Optimized, Rewritten, optimize};
+pub use crate::typed::{Typed, type_named};
 
 /// How to read the inputs, and what to take from them.
 #[derive(Clone, Debug, Default)]
@@ -234,12 +237,7 @@ fn on_each(
 ///
 /// With no input it may use what `<stddef.h>`, `<stdint.h>`, `<limits.h>` and their kin declare.
 pub fn eval(expression: &str, input: Option<Input>, options: &Options) -> Result<Evaluation, Error> {
-    let input = input.unwrap_or_else(|| {
-        let headers = ["stddef", "stdint", "limits", "float", "stdbool", "stdalign", "stdarg"];
-        let includes =
-            headers.map(|name| format!("#if __has_include(<{name}.h>)\n#include <{name}.h>\n#endif\n"));
-        Input::text("<built-in>", includes.concat())
-    });
+    let input = input.unwrap_or_else(Input::standard_headers);
     let reading = options.read(input.source()?, &project::Unit::default(), |source, toolchain| {
         padmap_source::evaluate(
             expression,

@@ -9,11 +9,19 @@ use crate::View;
 use crate::compare::{cell_text, record_value};
 
 /// A spreadsheet runs a cell that starts like a formula; an apostrophe before it makes it text.
-fn inert(cell: String) -> String {
+pub(crate) fn inert(cell: String) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']) {
         format!("'{cell}")
     } else {
         cell
+    }
+}
+
+/// Keeping the kind lets a closed pipe stay quiet.
+pub(crate) fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
     }
 }
 
@@ -30,11 +38,7 @@ pub(crate) fn write_rows(
     let mut writer = csv::Writer::from_writer(out);
     let heading = heading.iter().map(|&name| name.to_owned()).collect();
     for row in [heading].into_iter().chain(rows) {
-        // Keeping the kind lets a closed pipe stay quiet.
-        writer.write_record(row.into_iter().map(inert)).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        })?;
+        writer.write_record(row.into_iter().map(inert)).map_err(io_error)?;
     }
     writer.flush()
 }

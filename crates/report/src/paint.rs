@@ -53,11 +53,11 @@ impl Canvas {
 
     /// Writes out what has been painted, once that is worth a system call.
     pub fn flush_if_large(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        if self.text.len() >= 1 << 16 {
-            out.write_all(self.text.as_bytes())?;
-            self.text.clear();
-        }
-        Ok(())
+        if self.text.len() >= 1 << 16 { self.flush(out) } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.text.as_bytes()).map(|()| self.text.clear())
     }
 
     #[inline]

@@ -51,6 +51,10 @@ impl Drafter<'_, '_> {
             Kind::Vector(_) => (model::Encoding::Other, self.vector(element).unwrap_or_default()),
             Kind::Scalar(_) | Kind::MemberPointer { .. } => (model::Encoding::Other, Detail::None),
             Kind::Pointer(_) | Kind::Function { .. } => (model::Encoding::Pointer, Detail::None),
+            // GCC 5 pads an aligned enum.
+            Kind::Enum if self.graph.size_of(node.target).is_some_and(|size| Some(size) < node.size) => {
+                (model::Encoding::Enum, Detail::None)
+            }
             Kind::Enum => (model::Encoding::Enum, Detail::Enum(self.enumeration(element))),
             _ => return (None, Detail::None),
         };

@@ -282,6 +282,9 @@ pub struct Shared {
 pub enum Format {
     Text,
     Json,
+    /// JSON Lines, for decode
+    #[value(alias = "ndjson", alias = "json-lines")]
+    Jsonl,
     Html,
     Svg,
     Csv,

@@ -41,6 +41,7 @@ impl Parser<'_> {
                 (Encoding::Other, Detail::Vector(self.lane(element), size / self.target.scalar_size(element)))
             }
             Shape::Pointer { .. } | Shape::Reference { .. } => (Encoding::Pointer, Detail::None),
+            Shape::Enum(id) if self.is_padded(id) => (Encoding::Enum, Detail::None),
             Shape::Enum(id) => {
                 let enumeration = known.entry(id).or_insert_with(|| Arc::new(self.enumeration(id)));
                 (Encoding::Enum, Detail::Enum(enumeration.clone()))
@@ -59,6 +60,13 @@ impl Parser<'_> {
         scalar == Scalar::Char
             || ty.qualifiers.has(Qualifiers::WIDE.with(Qualifiers::UNICODE))
             || ty.name != Symbol::EMPTY && Detail::names_character(self.source.symbols.bytes(ty.name))
+    }
+
+    /// GCC 5 pads an aligned enum, whose size then is not its integer's.
+    fn is_padded(&self, id: EnumId) -> bool {
+        let size = |ty: Type| self.types.layout(ty, self.target).ok().map(|layout| layout.size);
+        let ty = Shape::Enum(id).into();
+        self.types[id].aligned.is_some() && size(ty) != size(self.types.underlying(ty).into())
     }
 
     /// The enumerators have been sorted by their enums.

@@ -1,0 +1,284 @@
+//! A table that sets each member's bytes beside its value.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use anstyle::Style as Ink;
+use padmap_analysis::decode::{Decoder, Form, Meaning, Member, Scalar, Shape};
+use padmap_model::{Endian, position};
+
+use super::spell::{self, Base};
+use super::{Printer, Style, starts};
+use crate::paint::{Canvas, FAINT, FAULT, PLAIN, TITLE, TYPE};
+
+const BYTES_A_ROW: usize = 8;
+const OFFSET_WIDTH: usize = 8;
+const BYTES_WIDTH: usize = 3 * BYTES_A_ROW + 1;
+/// A longer name pushes the rest of its own row aside.
+const WIDEST_NAME: usize = 40;
+const PADDING: &str = "(padding)";
+
+pub struct Table<'d> {
+    decoder: &'d Decoder,
+    style: Style,
+    canvas: Canvas,
+    /// Those of the members and of their types; zero where there is no such column.
+    widths: (usize, usize),
+    /// The number of the next element.
+    index: u64,
+    /// The member at hand.
+    path: String,
+}
+
+/// Some bits of the element at hand.
+#[derive(Clone, Copy)]
+struct Place<'b> {
+    element: &'b [u8],
+    /// The element's, in the data.
+    offset: u64,
+    /// The first bit, and the one after the last that is its own.
+    bits: (u64, u64),
+    /// Whether another member has them too, so that none is padding for certain.
+    is_shared: bool,
+}
+
+impl<'b> Place<'b> {
+    /// From its first on.
+    fn bytes(&self) -> &'b [u8] {
+        &self.element[(self.bits.0 / 8) as usize..]
+    }
+
+    /// `bits` count from its start.
+    fn part(self, bits: Range<u64>) -> Self {
+        let end = (self.bits.0 + bits.end).min(self.bits.1);
+        Self { bits: ((self.bits.0 + bits.start).min(8 * self.element.len() as u64), end), ..self }
+    }
+
+    fn touched(&self) -> &'b [u8] {
+        &self.element[(self.bits.0 / 8) as usize..self.bits.1.max(self.bits.0).div_ceil(8) as usize]
+    }
+
+    /// For each byte that it touches, which bits are its own.
+    fn masks(&self, endian: Endian) -> impl Iterator<Item = u8> {
+        (self.bits.0 / 8..self.bits.1.div_ceil(8)).map(move |byte| {
+            let (first, end) = (self.bits.0.saturating_sub(8 * byte), (self.bits.1 - 8 * byte).min(8));
+            let mask = ((1u16 << end) - (1 << first)) as u8;
+            if endian == Endian::Little { mask } else { mask.reverse_bits() }
+        })
+    }
+}
+
+impl<'d> Table<'d> {
+    pub fn new(decoder: &'d Decoder, style: Style) -> Self {
+        let width = |longest: usize, least: usize| {
+            if longest == 0 { 0 } else { longest.clamp(least, WIDEST_NAME) + 2 }
+        };
+        let (path, type_name) = decoder.shape.longest_names;
+        // A row of an array names its first and its last element.
+        let widths = (width(path + path.min(3), PADDING.len()), width(type_name, "type".len()));
+        Self { decoder, style, canvas: Canvas::new(style.color), widths, index: 0, path: String::new() }
+    }
+
+    fn cell(&mut self, ink: Ink, text: &str, width: usize) {
+        if width > 0 {
+            self.canvas.styled(ink, |canvas| canvas.left(text, width - 1)).put(" ");
+        }
+    }
+
+    fn end_row(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.canvas.text.truncate(self.canvas.text.trim_end_matches(' ').len());
+        self.canvas.put("\n").flush_if_large(out)
+    }
+
+    /// One row, and more for the bytes that do not fit in it.
+    fn row(
+        &mut self,
+        place: Place,
+        [name, type_name]: [&str; 2],
+        value: (Ink, &str),
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (mut rest, mut shown) = (place.touched(), String::new());
+        let mut bit = 8 * u128::from(place.offset) + u128::from(place.bits.0);
+        let is_partial = !(place.bits.0 | place.bits.1).is_multiple_of(8) && rest.len() <= 2;
+        for is_first in std::iter::once(true).chain(std::iter::repeat(false)) {
+            let is_blank =
+                rest.len() > BYTES_A_ROW * if is_first { 2 } else { 1 } && rest.iter().all(|&byte| byte == 0);
+            let (some, after) =
+                rest.split_at(if is_blank { rest.len() } else { rest.len().min(BYTES_A_ROW) });
+            shown.clear();
+            if is_partial {
+                for (byte, mask) in some.iter().zip(place.masks(self.decoder.endian)) {
+                    let digit = |bit: u8| {
+                        if mask >> bit & 1 == 0 { '.' } else { char::from(b'0' + (byte >> bit & 1)) }
+                    };
+                    shown.extend((0..8).rev().map(digit).chain([' ']));
+                }
+            } else if is_blank {
+                let _ = write!(shown, "00 ({} times)", some.len());
+            } else {
+                spell::hex(some, &mut shown);
+            }
+            self.cell(FAINT, &position(bit as u64), OFFSET_WIDTH);
+            self.cell(if name == PADDING { value.0 } else { PLAIN }, &shown, BYTES_WIDTH);
+            if is_first {
+                self.cell(if name == PADDING { value.0 } else { PLAIN }, name, self.widths.0);
+                self.cell(TYPE, type_name, self.widths.1);
+                self.canvas.styled(value.0, |canvas| canvas.put(value.1));
+            }
+            self.end_row(out)?;
+            (rest, bit) = (after, (bit / 8 + some.len() as u128) * 8);
+            if rest.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn member_row(
+        &mut self,
+        place: Place,
+        type_name: &str,
+        value: &str,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let path = std::mem::take(&mut self.path);
+        let written = self.row(place, [&path, type_name], (PLAIN, value), out);
+        self.path = path;
+        written
+    }
+
+    /// The bits before the first whole byte have a row of their own, and so have those after the last.
+    fn padding(&mut self, place: Place, out: &mut dyn Write) -> io::Result<()> {
+        let (start, end) = place.bits;
+        let whole =
+            (start.next_multiple_of(8).min(end), (end / 8 * 8).max(start.next_multiple_of(8).min(end)));
+        for bits in [(start, whole.0), whole, (whole.1, end)].into_iter().filter(|bits| bits.0 < bits.1) {
+            let place = Place { bits, ..place };
+            let is_zero = place
+                .touched()
+                .iter()
+                .zip(place.masks(self.decoder.endian))
+                .all(|(byte, mask)| byte & mask == 0);
+            self.row(place, [PADDING, ""], if is_zero { (FAINT, "") } else { (FAULT, "not zero") }, out)?;
+        }
+        Ok(())
+    }
+
+    fn scalar(&self, scalar: &Scalar, bytes: &[u8], text: &mut String) {
+        let usual =
+            if matches!(scalar.meaning, Meaning::Pointer) { Base::Hexadecimal } else { Base::Decimal };
+        let number =
+            |text: &mut String| spell::number(scalar, bytes, self.style.base.unwrap_or(usual), false, text);
+        match (&scalar.meaning, scalar.name(bytes), scalar.bits(bytes)) {
+            _ if self.style.has_names == Some(false) => number(text),
+            (_, Some(name), _) => {
+                text.extend([name, " ("]);
+                number(text);
+                text.push(')');
+            }
+            (Meaning::Bool, _, truth @ (0 | 1)) => text.push_str(if truth == 1 { "true" } else { "false" }),
+            (Meaning::Character, _, code @ 0x20..0x7f) => {
+                number(text);
+                let _ = write!(text, " '{}'", char::from(code as u8));
+            }
+            _ => number(text),
+        }
+    }
+
+    fn shape(&mut self, shape: &Shape, place: Place, type_name: &str, out: &mut dyn Write) -> io::Result<()> {
+        let (own, mut value) = (self.path.len(), String::new());
+        if let Some((unit, length)) = shape.characters().filter(|_| self.style.has_names != Some(false)) {
+            spell::string(unit, spell::until_zero(unit, length, place.bytes()), &['"', '\\'], &mut value);
+            return self.member_row(place, type_name, &format!("\"{value}\""), out);
+        }
+        match &shape.form {
+            Form::Scalar(scalar) => {
+                self.scalar(scalar, place.bytes(), &mut value);
+                self.member_row(place, type_name, &value, out)?;
+            }
+            Form::Unread => self.member_row(place, type_name, "?", out)?,
+            Form::Array { .. } if shape.reach == 0 => self.member_row(place, type_name, "[]", out)?,
+            Form::Array { element, length, stride } => {
+                let scalar = shape.scalars().map(|(scalar, _)| scalar);
+                let together = scalar.map_or(1, |_| (BYTES_A_ROW as u64 / stride).max(1));
+                for first in (0..*length).step_by(together as usize) {
+                    let (last, type_name) =
+                        ((first + together).min(*length) - 1, if first == 0 { type_name } else { "" });
+                    let _ = if first == last {
+                        write!(self.path, "[{first}]")
+                    } else {
+                        write!(self.path, "[{first}..{last}]")
+                    };
+                    let part = place.part(8 * first * stride..8 * (last + 1) * stride);
+                    if let Some(scalar) = scalar {
+                        value.clear();
+                        for index in first..=last {
+                            value.push_str(if index == first { "" } else { ", " });
+                            self.scalar(scalar, &place.bytes()[(index * stride) as usize..], &mut value);
+                        }
+                        self.member_row(part, type_name, &value, out)?;
+                    } else {
+                        self.shape(element, part, type_name, out)?;
+                    }
+                    self.path.truncate(own);
+                }
+            }
+            Form::Record { members, padding } => self.record(members, padding, place, out)?,
+        }
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        members: &[Member],
+        padding: &[Range<u64>],
+        place: Place,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (own, mut gaps) = (self.path.len(), padding.iter().filter(|_| !place.is_shared).peekable());
+        for member in members {
+            while let Some(gap) = gaps.next_if(|gap| gap.start < member.bits.start) {
+                self.padding(place.part(gap.clone()), out)?;
+            }
+            self.path.extend([if own == 0 { "" } else { "." }, &member.name]);
+            let part =
+                Place { is_shared: place.is_shared || member.is_shared, ..place.part(member.bits.clone()) };
+            self.shape(&member.shape, part, &member.type_name, out)?;
+            self.path.truncate(own);
+        }
+        gaps.try_for_each(|gap| self.padding(place.part(gap.clone()), out))
+    }
+}
+
+impl Printer for Table<'_> {
+    fn size(&self) -> u64 {
+        self.decoder.size
+    }
+
+    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let Decoder { type_name, size, target, endian, .. } = self.decoder;
+        self.canvas.styled(TITLE, |canvas| canvas.put(type_name)).put(": ").count(*size, "byte");
+        self.canvas.put(", ").put(endian.name()).put("-endian, on ").put(target).put("\n");
+        let widths = [OFFSET_WIDTH, BYTES_WIDTH, self.widths.0, self.widths.1, 1];
+        for (heading, width) in ["offset", "bytes", "member", "type", "value"].into_iter().zip(widths) {
+            self.cell(TITLE, heading, width);
+        }
+        self.end_row(out)?;
+        self.canvas.flush(out)
+    }
+
+    fn elements(&mut self, bytes: &[u8], offset: u64, out: &mut dyn Write) -> io::Result<()> {
+        let (Decoder { shape, size, .. }, mut offset) = (self.decoder, offset);
+        for element in starts(bytes, *size) {
+            if self.index > 0 && matches!(shape.form, Form::Record { .. } | Form::Array { .. }) {
+                let title = format!("element {}", self.index);
+                self.canvas.put("\n").styled(TITLE, |canvas| canvas.put(&title)).put("\n");
+            }
+            self.shape(shape, Place { element, offset, bits: (0, 8 * size), is_shared: false }, "", out)?;
+            (self.index, offset) = (self.index + 1, offset + size);
+        }
+        self.canvas.flush(out)
+    }
+}
