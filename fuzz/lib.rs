@@ -4,7 +4,8 @@ use padmap::{Input, Target};
 use padmap_lab::exercise;
 
 fn target(bytes: &[u8]) -> Target {
-    Target::all().cycle().nth(bytes.len() % 97).expect("there are targets")
+    let all: Vec<_> = Target::all().collect();
+    all[bytes.len() / 4 % all.len()]
 }
 
 pub fn text(names: &[&str], bytes: &[u8]) {

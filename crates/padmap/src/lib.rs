@@ -1,4 +1,7 @@
-//! Where every byte of a C type lies, for any compiler and CPU, without that compiler.
+//! Where every byte of a C or C++ type lies, for any compiler and CPU, without that compiler.
+//!
+//! [`show`] reads source, binaries or saved JSON into [`Layouts`], and [`report`] prints those. The other commands are
+//! [`compare`], [`diff()`], [`check`], [`optimize`], [`eval`], [`globals`], [`place`], [`decode`], [`call`] and [`access`].
 //!
 //! ```
 //! use padmap::{Input, Options};
@@ -12,6 +15,16 @@
 //! assert_eq!(point.fields[1].bit_offset, 32);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # In a build script
+//!
+//! A `build.rs` can hold a `#[repr(C)]` struct against its header, for whatever target Cargo is building.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/build_script.rs")]
+//! ```
+//!
+//! The crate then has `include!(concat!(env!("OUT_DIR"), "/layout.rs"));` beside its `Packet`.
 
 pub mod access;
 mod binary;

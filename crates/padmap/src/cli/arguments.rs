@@ -18,11 +18,14 @@ Examples:
   padmap vmlinux --type task_struct            what the compiler did, from debug info
   padmap globals firmware.elf                  where the linker put each variable
   padmap addr app.exe --va 0x424D8C            the RVA, file offset and variable of an address
+  padmap decode packet.h --type packet --data capture.bin --format csv
+  padmap call api.h --function send            where each argument is passed
+  padmap access --size 4 --offset 2 -t mips-linux-gnu
   padmap eval 'sizeof(long double)' -t i686-pc-windows-gnu
 
 Exit status: 0 all is well; 1 a difference; 2 an error, or a record that the input does not settle.";
 
-/// Where every byte of a C type lies, for any compiler and CPU, without that compiler.
+/// Where every byte of a C or C++ type lies, for any compiler and CPU, without that compiler.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXAMPLES)]
 pub struct Arguments {
@@ -35,22 +38,45 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Show where every byte of each record lies (the default)
+    #[command(
+        after_help = "Examples:\n  padmap show packet.h -t avr-none --map --explain\n  padmap show vmlinux --type task_struct --expand=2"
+    )]
     Show(Show),
     /// Say whether layouts are the same on several targets, and if not, why
+    #[command(
+        after_help = "Examples:\n  padmap compare packet.h -t arm-none-eabi -t x86_64-linux-gnu\n  padmap compare packet.h -t all"
+    )]
     Compare(Compare),
     /// Say whether a layout has changed between two versions, and why
+    #[command(
+        after_help = "Examples:\n  padmap diff layouts.json . --allow append\n  padmap diff api.h libapi.so --ffi"
+    )]
     Diff(Diff),
     /// Find the smallest order of each struct's members, and rewrite the source where that is safe
+    #[command(
+        after_help = "Examples:\n  padmap optimize . > smaller.patch\n  padmap optimize . --type job --pin state --write"
+    )]
     Optimize(Optimize),
     /// Look for waste and hazards
+    #[command(
+        after_help = "Examples:\n  padmap check . --budget packet=64\n  padmap check . --baseline known.json --format sarif"
+    )]
     Check(Check),
     /// Write static assertions that pin the layouts
+    #[command(
+        after_help = "Example:\n  padmap asserts packet.h -t arm-none-eabi -t x86_64-linux-gnu > packet_layout.h"
+    )]
     Asserts(Asserts),
     /// Evaluate a C constant expression on a target
+    #[command(
+        after_help = "Examples:\n  padmap eval 'sizeof(long)' -t x86_64-pc-windows-msvc\n  padmap eval 'offsetof(struct packet, length)' packet.h"
+    )]
     Eval(Eval),
     /// List a binary's variables, the gaps between them and the cache lines that they share
+    #[command(after_help = "Example:\n  padmap globals firmware.elf --format csv")]
     Globals(Globals),
     /// Convert between virtual address, RVA and file offset; with none, list the sections
+    #[command(after_help = "Examples:\n  padmap addr app.exe --va 0x424D8C\n  padmap addr firmware.elf")]
     Addr(Addr),
     /// Read bytes as values of a type
     Decode(super::decode::Decode),
@@ -59,7 +85,16 @@ pub enum Command {
     /// Say what a load costs on a CPU or a GPU
     Access(super::access::Access),
     /// List the known targets and their sizes
+    #[command(after_help = "Example:\n  padmap targets -t avr-none --format json")]
     Targets(Targets),
+    /// Print a script that completes padmap's commands and options in a shell
+    #[command(
+        after_help = "Example:\n  padmap completions bash > ~/.local/share/bash-completion/completions/padmap"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or that of one command
+    #[command(after_help = "Example:\n  padmap man show | man -l -")]
+    Man { command: Option<String> },
 }
 
 #[derive(Args)]

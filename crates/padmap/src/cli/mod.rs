@@ -6,6 +6,7 @@ mod call;
 mod decode;
 mod guard;
 mod image;
+mod manual;
 mod progress;
 
 use std::io::{self, Write};
@@ -92,6 +93,8 @@ pub fn run() -> Result<Outcome, Failure> {
         Command::Call(arguments) => call::run(arguments, matches),
         Command::Access(arguments) => access::run(arguments, matches),
         Command::Targets(arguments) => targets(arguments),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { command } => manual::man(command.as_deref()),
     }
 }
 

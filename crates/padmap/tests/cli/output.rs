@@ -128,3 +128,27 @@ fn json_follows_its_schema() {
     holds(&schema, &schema, &show(LINUX, source).json());
     holds(&schema, &schema, &run(&["../../examples/firmware.elf", "--format", "json"], "").json());
 }
+
+#[test]
+fn every_command_has_an_example_a_manual_page_and_completions() {
+    let help = run(&["--help"], "").succeeds().stdout;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = listed.filter(|name| *name != "help").collect();
+    assert!(commands.len() >= 15, "{help}");
+    let script = run(&["completions", "fish"], "").succeeds().stdout;
+    for name in commands {
+        assert!(
+            run(&[name, "--help"], "").succeeds().stdout.contains(&format!("  padmap {name} ")),
+            "{name}"
+        );
+        assert!(
+            run(&["man", name], "").succeeds().stdout.contains(&format!(".TH padmap-{name} 1")),
+            "{name}"
+        );
+        assert!(script.contains(&format!("-a \"{name}\"")), "{name}");
+    }
+}
