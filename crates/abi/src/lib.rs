@@ -2,6 +2,7 @@
 //!
 //! Nothing here matches on a target's name: every difference is a field of [`Abi`] or the [`Compiler`].
 
+pub mod call;
 mod float;
 mod place;
 mod scalar;

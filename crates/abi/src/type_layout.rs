@@ -85,6 +85,10 @@ impl TypeLayout {
         Self::new(size, align, Mode::Block)
     }
 
+    pub fn required_align(&self) -> u32 {
+        self.required_align
+    }
+
     fn aligned_to(self, align: u32) -> Self {
         Self { align, preferred_align: align, natural_align: align, ..self }
     }
@@ -218,6 +222,11 @@ impl Target {
                 TypeLayout::new(size.into(), align, Mode::Block)
             }
         }
+    }
+
+    /// Whether `va_list` is an array of one record, so that a pointer is passed for it.
+    pub fn va_list_is_array(&self) -> bool {
+        self.abi.va_list_size.is_some() && self.convention == Some(crate::call::Convention::SystemV64)
     }
 
     pub fn complex(&self, part: TypeLayout) -> TypeLayout {

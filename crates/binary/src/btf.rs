@@ -8,6 +8,8 @@ use gimli::{EndianSlice, Endianity, Reader, RunTimeEndian};
 use object::{Object, ObjectSection};
 use padmap_model::{FloatFormat, RecordKind};
 
+use crate::catalog::Wish;
+use crate::function::Facts;
 use crate::graph::{
     self, Dialect, Encoding, Enumerators, Graph, Kind, Length, Member, Name, Node, Offset, Origin, Qualifier,
     Sigil, Storage, TypeId,
@@ -188,6 +190,22 @@ fn read_with<'a>(
             node.kind = Kind::Declared(kind);
         }
         graph.add(node);
+    }
+    if let Wish::Function(accepts) = context.catalog.wish {
+        for function in types[inherited..].iter().filter(|ty| ty.kind == FUNC) {
+            let (own, prototype) = (name(function.name)?, id(function.size_or_type));
+            let described = types.get((function.size_or_type as usize).wrapping_sub(1));
+            let Some(described) =
+                described.filter(|ty| ty.kind == FUNC_PROTO && accepts(&own.as_str(), false))
+            else {
+                continue;
+            };
+            for (member, index) in graph[prototype].members.clone().zip(0..) {
+                graph.members[member as usize].name = name(described.word(2 * index))?;
+            }
+            let id = graph.add(Node { name: own, ..graph[prototype].clone() });
+            graph.functions.push((id, Facts::default()));
+        }
     }
     let enumerators = |id: TypeId| types[(id.0 - TypeId::FIRST.0) as usize].enumerators(name);
     graph::collect(&graph, &|_| Origin::default(), &enumerators, [context.member, 0, 0], context.catalog)?;

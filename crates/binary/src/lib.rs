@@ -11,6 +11,7 @@ mod container;
 mod debug_info;
 mod dwarf;
 mod error;
+mod function;
 mod graph;
 mod image;
 mod machine;
@@ -28,6 +29,7 @@ use crate::companion::{Finder, Found};
 use crate::container::Contents;
 pub use crate::container::{in_dsym, is_binary};
 pub use crate::error::Error;
+pub use crate::function::{Entry, Facts, Function, Functions};
 pub use crate::image::address::place;
 use crate::machine::Machine;
 
@@ -143,6 +145,15 @@ impl Binary {
             debug_info::gather(&contents, wish, wish, request)?;
         let values = variables.into_iter().filter_map(|(_, variable)| variable.global.value).collect();
         Ok(Reading { result: (values, layouts), diagnostics: [contents.warnings, problems].concat() })
+    }
+
+    /// The functions whose names, without any scope, `accepts` takes.
+    pub fn functions(&self, accepts: Selector, request: &Request) -> Result<Reading<Functions>, Error> {
+        let (contents, wish) = (self.contents(request)?, Wish::Function(accepts));
+        let Finished { layouts, functions, producer, problems, .. } =
+            debug_info::gather(&contents, wish, wish, request)?;
+        let result = Functions { functions, layouts, producer, abi_flag: contents.machine.abi_flag };
+        Ok(Reading { result, diagnostics: [contents.warnings, problems].concat() })
     }
 
     /// Its variables, section by section, and the records that they hold.

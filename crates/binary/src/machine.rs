@@ -22,6 +22,8 @@ pub struct Machine {
     pub cache_line: u32,
     /// The usual format of a `long double` of more than 8 bytes; `None` where there is no one such.
     pub long_double: Option<FloatFormat>,
+    /// The compiler flag for the calling convention that its headers name.
+    pub abi_flag: Option<&'static str>,
 }
 
 impl Machine {
@@ -54,6 +56,7 @@ impl Machine {
         if machine.word == 0 {
             machine.word = if file.is_64() { 8 } else { 4 };
         }
+        machine.abi_flag = risc_v_abi(&file);
         Ok(machine)
     }
 
@@ -95,6 +98,7 @@ impl Machine {
             long_double: row
                 .map(|row| row.abi.wide_long_double)
                 .filter(|_| architecture != PowerPc64 || is_big_endian),
+            abi_flag: None,
             cache_line: row.map_or(0, |row| row.platform.cache_line),
         }
     }
@@ -109,9 +113,26 @@ impl Machine {
         (&self.family, self.endian) == (&other.family, other.endian)
     }
 
+    pub fn is_x86(&self) -> bool {
+        matches!(&*self.family, "i686" | "x86_64")
+    }
+
     pub fn is_microsoft(&self) -> bool {
         self.triple.ends_with("msvc")
     }
+}
+
+fn risc_v_abi(file: &File) -> Option<&'static str> {
+    let FileFlags::Elf { e_flags, .. } = file.flags() else { return None };
+    // Bits 1 and 2 give the floating-point registers, and bit 3 says that there are only 16 others.
+    let names = match file.architecture() {
+        Architecture::Riscv32 => {
+            ["-mabi=ilp32", "-mabi=ilp32f", "-mabi=ilp32d", "-mabi=ilp32q", "-mabi=ilp32e"]
+        }
+        Architecture::Riscv64 => ["-mabi=lp64", "-mabi=lp64f", "-mabi=lp64d", "-mabi=lp64q", "-mabi=lp64e"],
+        _ => return None,
+    };
+    Some(names[(e_flags.0 as usize >> 1 & 7).min(4)])
 }
 
 /// The part of a triple after the CPU.
@@ -207,9 +228,10 @@ impl ArmAttributes {
                     6 => version = attributes.read_integer()?,
                     7 => profile = attributes.read_integer()?,
                     28 => found.has_hard_float = attributes.read_integer()? == 1,
+                    // Clang starts with 67, the version that it conforms to.
+                    4 | 5 | 67 => drop(attributes.read_string()?),
                     // The rest come later.
                     29.. => break,
-                    4 | 5 => drop(attributes.read_string()?),
                     _ => drop(attributes.read_integer()?),
                 }
             }

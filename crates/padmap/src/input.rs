@@ -45,6 +45,13 @@ impl Input {
         Self::text("<built-in>", includes.concat())
     }
 
+    /// With standard input read into memory, so that it can be used again.
+    pub fn buffered(self) -> Result<Self, Error> {
+        let Self::Stdin = self else { return Ok(self) };
+        let bytes = read_capped(io::stdin().lock(), 0);
+        Ok(Self::text(self.path(), bytes.map_err(|cause| Error::Read { path: self.path().into(), cause })?))
+    }
+
     pub(crate) fn load_all(inputs: Vec<Self>) -> Result<Vec<Loaded>, Error> {
         inputs.into_iter().map(Self::load).collect()
     }
@@ -52,11 +59,7 @@ impl Input {
     pub(crate) fn load(self) -> Result<Loaded, Error> {
         match self {
             Self::Text { path, bytes } => Loaded::from_memory(path, bytes),
-            Self::Stdin => {
-                let bytes = read_capped(io::stdin().lock(), 0)
-                    .map_err(|cause| Error::Read { path: "<stdin>".into(), cause })?;
-                Loaded::from_memory("<stdin>".into(), bytes)
-            }
+            Self::Stdin => self.buffered()?.load(),
             Self::File(path) if path.is_dir() => Loaded::from_folder(path),
             Self::File(path) => Loaded::from_file(&path).map_err(|cause| Error::Read { path, cause })?,
         }

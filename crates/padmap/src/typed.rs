@@ -24,13 +24,16 @@ pub type Found = (Option<Typed>, Vec<Diagnostic>);
 /// Finds a record by any of its names, or any other type by its name in C: `unsigned short`, `uint32_t`, `enum mode`,
 /// `struct S[4]`. What `inputs` do not have is looked for in `<stdint.h>` and its kin, for their target.
 pub fn type_named(name: &str, inputs: Vec<Input>, options: &Options) -> Result<Found, Error> {
-    let (name, inputs) = (name.trim(), Input::load_all(inputs)?);
+    in_loaded(name.trim(), &Input::load_all(inputs)?, options)
+}
+
+pub(crate) fn in_loaded(name: &str, inputs: &[Loaded], options: &Options) -> Result<Found, Error> {
     let (element, lengths) = split_lengths(name);
     // A star makes a pointer here, and no glob.
     let is_plain = element.ends_with('>') || !element.contains(['*', '?', '[', '(']);
     let types = vec![if is_plain { element.to_owned() } else { glob::Pattern::escape(element) }];
     let Report { layouts, diagnostics } =
-        gather(&inputs, &Options { types, ..options.clone() }, &Disk, Depth::Layouts)?.0;
+        gather(inputs, &Options { types, ..options.clone() }, &Disk, Depth::Layouts)?.0;
     let with_lengths = |(typed, diagnostics): Found| match typed.map(|typed| typed.array(&lengths)) {
         Some(None) => refusal(format!("'{name}' is too large"), diagnostics),
         typed => (typed.flatten(), diagnostics),
@@ -40,7 +43,7 @@ pub fn type_named(name: &str, inputs: Vec<Input>, options: &Options) -> Result<F
     }
 
     let mut complaints = None;
-    for input in &inputs {
+    for input in inputs {
         let found = match input {
             Loaded::Source(source) => in_source(name, source.clone(), &Unit::default(), options)?,
             Loaded::Project(units) => in_project(name, units, options),

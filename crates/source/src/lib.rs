@@ -16,10 +16,11 @@ mod toolchain;
 use std::path::PathBuf;
 use std::sync::{Arc, Once};
 
+use padmap_abi::call::Prototype;
 use padmap_model::{Diagnostic, Field, Files, Layouts};
 
 use crate::parse::Parser;
-pub use crate::parse::{Request, Selection};
+pub use crate::parse::{Missing, Question, Request, Selection};
 pub use crate::preprocess::Shelf;
 use crate::preprocess::{Found, Header, Library, Preprocessor, Storage};
 use crate::rewrite::Survey;
@@ -46,8 +47,12 @@ pub struct Reading<T> {
 
 impl<T> Reading<T> {
     pub fn with<U>(self, result: U) -> Reading<U> {
+        self.map(|_| result)
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Reading<U> {
         Reading {
-            result,
+            result: change(self.result),
             diagnostics: self.diagnostics,
             looks_like_cpp: self.looks_like_cpp,
             user_files: self.user_files,
@@ -82,21 +87,26 @@ pub fn read(source: Source, reader: Reader, request: Request, surveys: bool) -> 
     let instances = if reader.toolchain.language().is_cpp() { request.instances } else { &[] };
     let names =
         instances.iter().map(|name| Source { path: "<--type>".into(), bytes: name.as_bytes().into() });
-    run([source].into_iter().chain(names).collect(), reader, surveys, |parser| {
-        instances.iter().for_each(|name| parser.request_next_input(name));
-        let (layouts, digests) = parser.export(request);
-        Contents {
-            layouts,
-            digests,
-            survey: if surveys { parser.finish_survey() } else { Survey::default() },
-        }
-    })
+    run(
+        [source].into_iter().chain(names).collect(),
+        reader,
+        if surveys { Purpose::Survey } else { Purpose::Layouts },
+        |parser| {
+            instances.iter().for_each(|name| parser.request_next_input(name));
+            let (layouts, digests) = parser.export(request);
+            Contents {
+                layouts,
+                digests,
+                survey: if surveys { parser.finish_survey() } else { Survey::default() },
+            }
+        },
+    )
 }
 
 /// The value in decimal of a constant expression that follows `source`; `None` if it has none.
 pub fn evaluate(expression: &str, source: Source, reader: Reader) -> Reading<Option<String>> {
     let expression = Source { path: "<expression>".into(), bytes: expression.into() };
-    run(vec![source, expression], reader, false, |parser| {
+    run(vec![source, expression], reader, Purpose::Layouts, |parser| {
         parser.evaluate_next_input().map_err(|cause| parser.source.problems.escalate(cause)).ok()
     })
 }
@@ -105,16 +115,30 @@ pub fn evaluate(expression: &str, source: Source, reader: Reader) -> Reading<Opt
 /// error where `name` is one word that is no type's.
 pub fn type_named(name: &str, source: Source, reader: Reader) -> Reading<Option<(Field, Layouts)>> {
     let name = Source { path: "<--type>".into(), bytes: name.into() };
-    run(vec![source, name], reader, false, |parser| {
+    run(vec![source, name], reader, Purpose::Layouts, |parser| {
         parser.export_next_type()?.map_err(|cause| parser.source.problems.escalate(cause)).ok()
     })
+}
+
+/// The prototype that `question` asks for at the end of `source`.
+pub fn prototype(question: Question, source: Source, reader: Reader) -> Reading<Result<Prototype, Missing>> {
+    let function = Source { path: "<--function>".into(), bytes: question.function.into() };
+    let varargs = Source { path: "<--varargs>".into(), bytes: question.varargs.into() };
+    run(vec![source, function, varargs], reader, Purpose::Call(question), |parser| parser.prototype(question))
+}
+
+#[derive(Clone, Copy)]
+enum Purpose<'q> {
+    Layouts,
+    Survey,
+    Call(Question<'q>),
 }
 
 /// Parses the first of `sources`, and has `finish` go on from there.
 fn run<T>(
     sources: Vec<Source>,
     reader: Reader,
-    is_survey: bool,
+    purpose: Purpose,
     finish: impl Fn(&mut Parser) -> T,
 ) -> Reading<T> {
     let Reader { toolchain, files, shelf } = reader;
@@ -137,7 +161,7 @@ fn run<T>(
             started
                 .call_once(|| drop(std::thread::Builder::new().spawn_scoped(scope, || library.read_ahead())))
         };
-        let mut may_skip = !is_survey;
+        let mut may_skip = matches!(purpose, Purpose::Layouts);
         loop {
             let storage = Storage::default();
             let mut parser = Parser::new(
@@ -145,8 +169,10 @@ fn run<T>(
                 may_skip,
             );
             parser.source.user_files.push(first.clone());
-            if is_survey {
-                parser.start_survey();
+            match purpose {
+                Purpose::Layouts => {}
+                Purpose::Survey => parser.start_survey(),
+                Purpose::Call(question) => parser.seek(question),
             }
             parser.translation_unit();
             let result = finish(&mut parser);

@@ -15,6 +15,8 @@ use padmap_model::Endian;
 use padmap_model::near_names;
 pub use table::{Libc, Platform, platforms};
 
+use crate::call::Convention;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compiler {
     Gcc,
@@ -97,6 +99,8 @@ pub struct Target {
     pub compiler: Compiler,
     pub version: Version,
     pub abi: Abi,
+    /// How it calls functions before any flag; `None` where that is not modelled.
+    pub convention: Option<Convention>,
 }
 
 impl Target {
@@ -108,6 +112,7 @@ impl Target {
                 compiler,
                 version: platform.checked_version(compiler),
                 abi,
+                convention: platform.convention,
             })
         })
     }
@@ -130,6 +135,10 @@ impl Target {
         self.version == self.platform.checked_version(self.compiler)
     }
 
+    pub(crate) fn has_checked_major(&self) -> bool {
+        self.version.major == self.platform.checked_version(self.compiler).major
+    }
+
     pub fn is_gcc(&self) -> bool {
         self.compiler == Compiler::Gcc
     }
@@ -149,13 +158,16 @@ impl FromStr for Target {
             triple: triple.to_owned(),
             near: near_names(triple, platforms().iter().flat_map(Platform::names)),
         })?;
-        let Some(choice) = choice else { return Self::new(platform, own_compiler) };
+        let convention = triple::convention(triple).or(platform.convention);
+        let Some(choice) = choice else {
+            return Ok(Self { convention, ..Self::new(platform, own_compiler)? });
+        };
 
         let unknown = || TargetError::UnknownCompiler(choice.to_owned());
         let (name, version) =
             choice.split_once('-').map_or((choice, None), |(name, rest)| (name, Some(rest)));
         let compiler = Compiler::ALL.into_iter().find(|known| known.name() == name).ok_or_else(unknown)?;
-        let mut target = Self::new(platform, compiler)?;
+        let mut target = Self { convention, ..Self::new(platform, compiler)? };
         if let Some(version) = version {
             target.version = Version::parse(version, target.version).ok_or_else(unknown)?;
         }

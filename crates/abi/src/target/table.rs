@@ -5,6 +5,7 @@ use padmap_model::FloatFormat::{self, DoubleDouble, M68k, Quad, X87};
 use super::Compiler::{Clang, Gcc, Msvc};
 use super::{Abi, Compiler, Endian, Extras, Version};
 use crate::Scalar;
+use crate::call::{self, Convention};
 
 /// Whose C library a platform uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,7 @@ pub struct Platform {
     pub compilers: &'static [(Compiler, Abi)],
     /// Whether a real compiler has confirmed its rows.
     pub checked: bool,
+    pub(super) convention: Option<Convention>,
     gcc_version: Version,
 }
 
@@ -44,6 +46,10 @@ impl Platform {
             Clang => Version::new(19, 1, 7),
             Msvc => Version::new(19, 28, 29910),
         }
+    }
+
+    const fn calling(self, convention: Convention) -> Self {
+        Self { convention: Some(convention), ..self }
     }
 
     pub fn is_windows(&self) -> bool {
@@ -69,19 +75,23 @@ const fn row(
         cache_line,
         compilers,
         checked: true,
+        convention: None,
         gcc_version: Version::new(12, 2, 0),
     }
 }
 
 #[rustfmt::skip]
 const PLATFORMS: &[Platform] = {
-    use Libc::*;
+    use {Convention::*, Libc::*, call::Aapcs64::*};
+    const CDECL: Convention = X86(call::X86::Cdecl);
+    const SOFT_FLOAT: Convention = Aapcs32 { has_vfp: false };
+    const HARD_FLOAT: Convention = Aapcs32 { has_vfp: true };
     &[
-        row("x86_64-unknown-linux-gnu", Glibc, "x86_64-linux-gnu", 64, X86_64),
-        row("i686-unknown-linux-gnu", Glibc, "i686-linux-gnu", 64, I686),
-        row("aarch64-unknown-linux-gnu", Glibc, "aarch64-linux-gnu", 64, AARCH64),
-        row("arm-unknown-linux-gnueabihf", Glibc, "arm-linux-gnueabihf", 64, ARM_LINUX),
-        row("arm-unknown-linux-gnueabi", Glibc, "arm-linux-gnueabi", 32, &[(Gcc, ARM_GCC), (Clang, ARM_BARE_CLANG)]),
+        row("x86_64-unknown-linux-gnu", Glibc, "x86_64-linux-gnu", 64, X86_64).calling(SystemV64),
+        row("i686-unknown-linux-gnu", Glibc, "i686-linux-gnu", 64, I686).calling(CDECL),
+        row("aarch64-unknown-linux-gnu", Glibc, "aarch64-linux-gnu", 64, AARCH64).calling(Aapcs64(Standard)),
+        row("arm-unknown-linux-gnueabihf", Glibc, "arm-linux-gnueabihf", 64, ARM_LINUX).calling(HARD_FLOAT),
+        row("arm-unknown-linux-gnueabi", Glibc, "arm-linux-gnueabi", 32, &[(Gcc, ARM_GCC), (Clang, ARM_BARE_CLANG)]).calling(SOFT_FLOAT),
         row("mips-unknown-linux-gnu", Glibc, "mips-linux-gnu", 32, &[(Gcc, MIPS_GCC), (Clang, MIPS_CLANG)]),
         row("mipsel-unknown-linux-gnu", Glibc, "mipsel-linux-gnu", 32, &[(Gcc, little(MIPS_GCC)), (Clang, little(MIPS_CLANG))]),
         row("m68k-unknown-linux-gnu", Glibc, "m68k-linux-gnu", 16, &[(Gcc, M68K_GCC), (Clang, M68K_CLANG)]),
@@ -90,46 +100,46 @@ const PLATFORMS: &[Platform] = {
         row("powerpc64le-unknown-linux-gnu", Glibc, "powerpc64le-linux-gnu", 128, &[(Gcc, POWER_GCC), (Clang, POWER_CLANG)]),
         row("powerpc64-unknown-linux-gnu", Glibc, "powerpc64-linux-gnu", 128, &[(Gcc, POWER_BIG_GCC), (Clang, big(POWER_CLANG))]),
         row("s390x-unknown-linux-gnu", Glibc, "s390x-linux-gnu", 256, &[(Gcc, S390X_GCC), (Clang, S390X_CLANG)]),
-        row("riscv64-unknown-linux-gnu", Glibc, "riscv64-linux-gnu", 64, &[(Gcc, RISCV64_GCC), (Clang, RISCV64_CLANG)]),
-        row("riscv32-unknown-linux-gnu", Glibc, "riscv32-linux-gnu", 64, &[(Gcc, RISCV32_GCC), (Clang, RISCV32_CLANG)]),
+        row("riscv64-unknown-linux-gnu", Glibc, "riscv64-linux-gnu", 64, &[(Gcc, RISCV64_GCC), (Clang, RISCV64_CLANG)]).calling(RiscV { flen: 8 }),
+        row("riscv32-unknown-linux-gnu", Glibc, "riscv32-linux-gnu", 64, &[(Gcc, RISCV32_GCC), (Clang, RISCV32_CLANG)]).calling(RiscV { flen: 8 }),
         Platform { checked: false, ..row("ia64-unknown-linux-gnu", Glibc, "ia64-linux-gnu", 64, &[(Gcc, IA64_GCC)]) },
 
-        row("x86_64-unknown-linux-musl", Musl, "x86_64-linux-musl", 64, X86_64),
-        row("i686-unknown-linux-musl", Musl, "i686-linux-musl", 64, I686),
-        row("aarch64-unknown-linux-musl", Musl, "aarch64-linux-musl", 64, AARCH64),
-        row("arm-unknown-linux-musleabihf", Musl, "arm-linux-musleabihf", 64, ARM_LINUX),
-        row("x86_64-unknown-freebsd", FreeBsd, "", 64, &[(Clang, X86_64_CLANG)]),
+        row("x86_64-unknown-linux-musl", Musl, "x86_64-linux-musl", 64, X86_64).calling(SystemV64),
+        row("i686-unknown-linux-musl", Musl, "i686-linux-musl", 64, I686).calling(CDECL),
+        row("aarch64-unknown-linux-musl", Musl, "aarch64-linux-musl", 64, AARCH64).calling(Aapcs64(Standard)),
+        row("arm-unknown-linux-musleabihf", Musl, "arm-linux-musleabihf", 64, ARM_LINUX).calling(HARD_FLOAT),
+        row("x86_64-unknown-freebsd", FreeBsd, "", 64, &[(Clang, X86_64_CLANG)]).calling(SystemV64),
 
-        row("x86_64-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, X86_64_MSVC), (Clang, imitation(X86_64_MSVC, X86_64_CLANG))]),
-        row("i686-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, I686_MSVC), (Clang, imitation(I686_MSVC, I686_MINGW_CLANG))]),
-        row("aarch64-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, AARCH64_MSVC), (Clang, imitation(AARCH64_MSVC, AARCH64_CLANG))]),
-        row("x86_64-pc-windows-gnu", MinGw, "x86_64-w64-mingw32", 64, &[(Gcc, mingw64(X86_64_GCC)), (Clang, mingw64(X86_64_CLANG))]),
-        row("i686-pc-windows-gnu", MinGw, "i686-w64-mingw32", 64, &[(Gcc, I686_MINGW_GCC), (Clang, I686_MINGW_CLANG)]),
+        row("x86_64-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, X86_64_MSVC), (Clang, imitation(X86_64_MSVC, X86_64_CLANG))]).calling(Windows64),
+        row("i686-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, I686_MSVC), (Clang, imitation(I686_MSVC, I686_MINGW_CLANG))]).calling(CDECL),
+        row("aarch64-pc-windows-msvc", Ucrt, "", 64, &[(Msvc, AARCH64_MSVC), (Clang, imitation(AARCH64_MSVC, AARCH64_CLANG))]).calling(Aapcs64(Windows)),
+        row("x86_64-pc-windows-gnu", MinGw, "x86_64-w64-mingw32", 64, &[(Gcc, mingw64(X86_64_GCC)), (Clang, mingw64(X86_64_CLANG))]).calling(Windows64),
+        row("i686-pc-windows-gnu", MinGw, "i686-w64-mingw32", 64, &[(Gcc, I686_MINGW_GCC), (Clang, I686_MINGW_CLANG)]).calling(CDECL),
 
-        row("arm64-apple-macos", Darwin, "", 128, &[(Clang, ARM64_APPLE)]),
-        row("x86_64-apple-macos", Darwin, "", 64, &[(Clang, X86_64_APPLE)]),
-        row("arm64-apple-ios", Darwin, "", 128, &[(Clang, ARM64_APPLE)]),
+        row("arm64-apple-macos", Darwin, "", 128, &[(Clang, ARM64_APPLE)]).calling(Aapcs64(Apple)),
+        row("x86_64-apple-macos", Darwin, "", 64, &[(Clang, X86_64_APPLE)]).calling(SystemV64),
+        row("arm64-apple-ios", Darwin, "", 128, &[(Clang, ARM64_APPLE)]).calling(Aapcs64(Apple)),
         row("armv7-apple-ios", Darwin, "", 64, &[(Clang, ARMV7_APPLE)]),
-        row("x86_64-apple-ios", Darwin, "", 64, &[(Clang, X86_64_APPLE)]),
+        row("x86_64-apple-ios", Darwin, "", 64, &[(Clang, X86_64_APPLE)]).calling(SystemV64),
 
-        row("aarch64-linux-android", Bionic, "aarch64-linux-android", 64, &[(Clang, AARCH64_CLANG)]),
-        row("armv7a-linux-androideabi", Bionic, "arm-linux-androideabi", 64, &[(Clang, Abi { vector_align: ANY, biggest_align: 16, ..ARM_CLANG })]),
-        row("x86_64-linux-android", Bionic, "x86_64-linux-android", 64, &[(Clang, long_double(Quad, X86_64_CLANG))]),
-        row("i686-linux-android", Bionic, "i686-linux-android", 64, &[(Clang, I686_ANDROID)]),
+        row("aarch64-linux-android", Bionic, "aarch64-linux-android", 64, &[(Clang, AARCH64_CLANG)]).calling(Aapcs64(Standard)),
+        row("armv7a-linux-androideabi", Bionic, "arm-linux-androideabi", 64, &[(Clang, Abi { vector_align: ANY, biggest_align: 16, ..ARM_CLANG })]).calling(SOFT_FLOAT),
+        row("x86_64-linux-android", Bionic, "x86_64-linux-android", 64, &[(Clang, long_double(Quad, X86_64_CLANG))]).calling(SystemV64),
+        row("i686-linux-android", Bionic, "i686-linux-android", 64, &[(Clang, I686_ANDROID)]).calling(CDECL),
 
-        cortex("arm-none-eabi", 32, ARM_BARE),
-        cortex("arm-none-eabihf", 32, &[(Gcc, ARM_BARE_GCC), (Clang, ARM_CLANG)]),
-        cortex("thumbv6m-none-eabi", 0, CORTEX_M),
-        cortex("thumbv7m-none-eabi", 0, CORTEX_M),
-        cortex("thumbv7em-none-eabi", 32, CORTEX_M),
-        cortex("thumbv7em-none-eabihf", 32, CORTEX_M_FPU),
-        cortex("thumbv8m.base-none-eabi", 0, CORTEX_M),
-        cortex("thumbv8m.main-none-eabi", 32, CORTEX_M),
-        cortex("thumbv8m.main-none-eabihf", 32, CORTEX_M_FPU),
-        row("aarch64-none-elf", Unsettled, "aarch64-none-elf", 64, &[(Clang, AARCH64_CLANG)]),
-        row("x86_64-unknown-none", Unsettled, "", 64, &[(Clang, X86_64_BARE)]),
-        row("riscv64-unknown-none-elf", Unsettled, "riscv64-unknown-elf", 64, &[(Clang, RISCV64_CLANG)]),
-        row("riscv32-unknown-none-elf", Unsettled, "riscv32-unknown-elf", 32, &[(Clang, RISCV32_CLANG)]),
+        cortex("arm-none-eabi", 32, ARM_BARE).calling(SOFT_FLOAT),
+        cortex("arm-none-eabihf", 32, &[(Gcc, ARM_BARE_GCC), (Clang, ARM_CLANG)]).calling(HARD_FLOAT),
+        cortex("thumbv6m-none-eabi", 0, CORTEX_M).calling(SOFT_FLOAT),
+        cortex("thumbv7m-none-eabi", 0, CORTEX_M).calling(SOFT_FLOAT),
+        cortex("thumbv7em-none-eabi", 32, CORTEX_M).calling(SOFT_FLOAT),
+        cortex("thumbv7em-none-eabihf", 32, CORTEX_M_FPU).calling(HARD_FLOAT),
+        cortex("thumbv8m.base-none-eabi", 0, CORTEX_M).calling(SOFT_FLOAT),
+        cortex("thumbv8m.main-none-eabi", 32, CORTEX_M).calling(SOFT_FLOAT),
+        cortex("thumbv8m.main-none-eabihf", 32, CORTEX_M_FPU).calling(HARD_FLOAT),
+        row("aarch64-none-elf", Unsettled, "aarch64-none-elf", 64, &[(Clang, AARCH64_CLANG)]).calling(Aapcs64(Standard)),
+        row("x86_64-unknown-none", Unsettled, "", 64, &[(Clang, X86_64_BARE)]).calling(SystemV64),
+        row("riscv64-unknown-none-elf", Unsettled, "riscv64-unknown-elf", 64, &[(Clang, RISCV64_CLANG)]).calling(RiscV { flen: 0 }),
+        row("riscv32-unknown-none-elf", Unsettled, "riscv32-unknown-elf", 32, &[(Clang, RISCV32_CLANG)]).calling(RiscV { flen: 0 }),
         Platform { gcc_version: Version::new(5, 4, 0), ..row("avr-none", AvrLibc, "avr", 0, &[(Gcc, AVR_GCC), (Clang, AVR_CLANG)]) },
         row("msp430-none-elf", Unsettled, "msp430", 0, &[(Clang, MSP430)]),
 

@@ -1,6 +1,7 @@
 //! Finds a platform from any common spelling of its triple: LLVM's, Rust's or GNU's.
 
 use super::{Compiler, Platform, platforms};
+use crate::call::Convention;
 
 /// Each group is one CPU under several names; the first is ours.
 const CPU_NAMES: &[&[&str]] = &[
@@ -72,6 +73,12 @@ pub(super) fn find(triple: &str) -> Option<(&'static Platform, Compiler)> {
     let platform = (platforms().iter().find(|platform| platform.triple == triple))
         .or_else(|| platforms().iter().find(|platform| key(platform.triple) == wanted))?;
     Some((platform, if triple.ends_with("gnullvm") { Compiler::Clang } else { platform.compilers[0].0 }))
+}
+
+/// Rust's names for RISC-V, such as `riscv32imafc`, say which floating-point registers a call uses.
+pub(super) fn convention(triple: &str) -> Option<Convention> {
+    let extensions = triple.split('-').next()?.strip_prefix("riscv")?.get(2..)?;
+    (!extensions.is_empty()).then(|| Convention::risc_v_for(extensions))
 }
 
 /// The platform with the same system as `platform` on another CPU.

@@ -13,6 +13,8 @@ pub struct Finished {
     pub layouts: Layouts,
     /// Each with its member of the archive, in order.
     pub variables: Vec<(u32, Variable)>,
+    pub functions: Vec<crate::Function>,
+    pub producer: Text,
     pub problems: Vec<Diagnostic>,
     /// The one that wrote most of the debug info.
     pub compiler: Option<Compiler>,
@@ -71,6 +73,11 @@ impl Catalog<'_> {
         for (_, variable) in &mut variables {
             variable.global.value.iter_mut().for_each(|value| linker.fill(value, variable.link));
         }
+        contents.functions.sort_unstable_by_key(|&(position, _)| position);
+        for (_, (function, links)) in &mut contents.functions {
+            let values = function.parameters.iter_mut().chain(&mut function.result);
+            values.zip(links).for_each(|(value, link)| linker.fill(value, *link));
+        }
         let lacks_wished = matches!(self.wish, Wish::Named(_))
             && aliases.iter().any(|alias| {
                 linker.candidates(alias.record).is_empty() && self.wish.names(&alias.name, false)
@@ -81,6 +88,8 @@ impl Catalog<'_> {
         Finished {
             layouts: linker.list(listing),
             variables,
+            functions: contents.functions.into_iter().map(|(_, (function, _))| function).collect(),
+            producer: contents.producer.map(|(_, producer)| producer).unwrap_or_default(),
             problems: contents.problems.into_iter().map(|(_, problem)| problem).collect(),
             compiler: contents.producers.into_iter().max_by_key(by_bytes).and_then(|(compiler, _)| compiler),
             lacks_wished,

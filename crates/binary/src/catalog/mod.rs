@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use padmap_model::{Diagnostic, Global, Record, Text};
 
 pub use self::finish::Finished;
+use crate::function::Function;
 use crate::graph::TypeId;
 use padmap_model::unqualified;
 
@@ -27,6 +28,8 @@ pub enum Wish<'s> {
     Variables,
     /// The typedefs, enums and basic types of a name, each as a variable, and the records that they hold.
     Type(Selector<'s>),
+    /// The functions of a name, and the records that they take or return.
+    Function(Selector<'s>),
 }
 
 impl Wish<'_> {
@@ -38,7 +41,7 @@ impl Wish<'_> {
                 let plain = unqualified(name);
                 accepts(name, ignores_case) | (plain.len() < name.len() && accepts(plain, ignores_case))
             }
-            Self::Variables | Self::Type(_) => false,
+            Self::Variables | Self::Type(_) | Self::Function(_) => false,
         }
     }
 }
@@ -95,6 +98,10 @@ struct Contents {
     claims: HashMap<u64, Position>,
     entries: Vec<(u64, Position, Entry)>,
     variables: Vec<(Position, Variable)>,
+    /// Each with a link for every parameter, and then for the result.
+    functions: Vec<(Position, (Function, Vec<Link>))>,
+    /// That of the first unit in C or C++, if functions are wished for.
+    producer: Option<([u32; 3], Text)>,
     problems: Vec<(Position, Diagnostic)>,
     /// How many bytes of debug info each compiler wrote.
     producers: HashMap<Option<padmap_abi::Compiler>, usize>,
@@ -144,6 +151,15 @@ impl<'s> Catalog<'s> {
         if !variables.is_empty() {
             self.lock().variables.append(&mut variables);
         }
+    }
+
+    pub fn store_function(&self, position: Position, function: (Function, Vec<Link>)) {
+        self.lock().functions.push((position, function));
+    }
+
+    pub fn store_producer(&self, order: [u32; 3], producer: Text) {
+        let first = &mut self.lock().producer;
+        *first = first.take().into_iter().chain([(order, producer)]).min();
     }
 
     /// Something that went wrong with one part of the file, and leaves the rest good.

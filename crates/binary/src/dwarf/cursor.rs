@@ -76,7 +76,7 @@ impl<'u, 'a> Cursor<'u, 'a> {
     }
 
     #[cold]
-    fn stop(&mut self, error: Error) {
+    pub fn stop(&mut self, error: Error) {
         self.fail(error);
         self.next = self.bytes.len();
     }

@@ -6,6 +6,7 @@
 mod cursor;
 mod enumerators;
 mod expression;
+mod function;
 mod index;
 mod joint;
 mod plan;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 use self::sections::Sections;
 pub use self::sections::contents;
 use self::unit::{Linked, Unit};
+use crate::catalog::Wish;
 use crate::companion::Found;
 use crate::graph::{self, Dialect, Graph, Kind, TypeId};
 use crate::{Context, Error, Storage};
@@ -70,7 +72,8 @@ pub fn read(file: &object::File, path: &Path, binary: &Path, context: Context) -
     }
     let supplement = context.finder.supplement(file, path)?;
     let supplement = supplement.as_ref().map(|found| object::File::parse(found.data())).transpose()?;
-    let load = |file| Sections::load(file, DwarfFileType::Main, &storage)?.dwarf();
+    let wants_functions = matches!(context.catalog.wish, Wish::Function(_));
+    let load = |file| Sections::load(file, DwarfFileType::Main, wants_functions, &storage)?.dwarf();
     let (dwarf, shared) = rayon::join(|| load(file), || supplement.as_ref().map(load).transpose());
     let mut dwarf = dwarf?;
     dwarf.sup = shared?.map(Into::into);
@@ -99,6 +102,9 @@ fn read_parts<'d, 'a>(
             && unit.language.is_some_and(|language| language != gimli::DW_LANG_Mips_Assembler))
         .then(|| unit.dialect());
         context.catalog.credit(unit.compiler(), dialect.map_or(0, |_| part.header.unit_length()));
+        if matches!(context.catalog.wish, Wish::Function(_)) && unit.compiler().is_some() {
+            context.catalog.store_producer([context.member, group, number as u32], unit.producer.text());
+        }
         let mut scanned = scan::scan(&unit, context)?;
         context.progress.advance(part.header.unit_length());
         if unit.is_shared || !scanned.foreign.is_empty() {
@@ -184,7 +190,7 @@ fn read_other_halves(skeletons: &[Unit], path: &Path, binary: &Path, context: Co
 fn read_split(file: &object::File, skeletons: &[Unit], group: u32, context: Context) -> Result<(), Error> {
     let storage = Storage::default();
     let by_id = skeletons.iter().filter_map(|unit| Some((unit.dwo_id?, unit as &dyn Linked))).collect();
-    let all = Sections::load(file, DwarfFileType::Dwo, &storage)?.split_parts()?;
+    let all = Sections::load(file, DwarfFileType::Dwo, false, &storage)?.split_parts()?;
     let mut parts = Vec::new();
     for dwarf in &all {
         parts.extend(Part::all_of(dwarf, &by_id)?);

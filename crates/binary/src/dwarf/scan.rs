@@ -9,7 +9,7 @@ use super::index::Index;
 use super::plan::{Action, Outline, Slot};
 use super::unit::Unit;
 use super::value::{Foreign, Value};
-use crate::catalog::Wish;
+use crate::catalog::{Selector, Wish};
 use crate::graph::{
     Dialect, Encoding, Graph, Kind, Length, Member, Name, Node, Offset, Qualifier, Sigil, Storage, TypeId,
     float_format,
@@ -233,7 +233,12 @@ impl<'a> Scanner<'_, 'a> {
             return (None, holder);
         }
         match (outline.action, parent) {
-            (Action::Subprogram, _) => return (Some(Subprogram), TypeId::VOID),
+            (Action::Subprogram, _) => {
+                if let Wish::Function(accepts) = self.context.catalog.wish {
+                    self.function(position, accepts);
+                }
+                return (Some(Subprogram), TypeId::VOID);
+            }
             (Action::Type, _) => return self.ty(outline.tag, position),
             (Action::Record, _) => return self.record(outline.tag, outline.has_children, position),
             (Action::Variable, _) => self.variable(position),
@@ -266,7 +271,12 @@ impl<'a> Scanner<'_, 'a> {
 
     #[inline(always)]
     fn reference(&mut self, slot: Slot) -> TypeId {
-        match self.cursor.get(slot) {
+        self.referent(self.cursor.get(slot))
+    }
+
+    #[inline(always)]
+    fn referent(&mut self, value: Option<Value>) -> TypeId {
+        match value {
             None => TypeId::VOID,
             Some(Value::Local(offset)) => {
                 TypeId(POSITION | offset.wrapping_sub(self.header_size).min(u32::MAX.into()) as u32)
@@ -313,6 +323,32 @@ impl<'a> Scanner<'_, 'a> {
                 self.scanned.graph.add(Node { kind: Kind::Subprogram, name, ..Node::default() });
         }
         self.frame().id
+    }
+
+    #[cold]
+    fn function(&mut self, position: usize, accepts: Selector) {
+        let offset = UnitOffset(position + self.header_size as usize);
+        let found =
+            match self.unit.function(offset, self.context.machine.is_x86(), |name| accepts(name, false)) {
+                Ok(Some(found)) => found,
+                Ok(None) => return,
+                Err(error) => return self.cursor.stop(error),
+            };
+        let parameter = |(name, ty)| Member { name, ty: self.referent(ty), ..Member::default() };
+        let parameters: Vec<_> = found.parameters.into_iter().map(parameter).collect();
+        let node = Node {
+            kind: Kind::Function { variadic: found.is_variadic },
+            name: found.name,
+            target: self.referent(found.result),
+            scope: self.scope(),
+            members: self.scanned.graph.add_members(parameters),
+            file: found.place[0],
+            line: found.place[1],
+            dialect: self.dialect,
+            ..Node::default()
+        };
+        let id = self.scanned.graph.add(node);
+        self.scanned.graph.functions.push((id, found.facts));
     }
 
     /// A definition may leave the name to its declaration, and an inlined copy to the original.

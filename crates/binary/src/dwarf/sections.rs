@@ -12,7 +12,7 @@ use super::Slice;
 use super::relocate::relocate;
 use crate::{Error, Storage};
 
-const NEEDED: [SectionId; 10] = {
+const NEEDED: [SectionId; 12] = {
     use SectionId::*;
     [
         DebugInfo,
@@ -25,6 +25,8 @@ const NEEDED: [SectionId; 10] = {
         DebugAddr,
         DebugCuIndex,
         DebugTuIndex,
+        DebugLoc,
+        DebugLocLists,
     ]
 };
 
@@ -80,10 +82,15 @@ impl<'a> Sections<'a> {
     pub fn load(
         file: &object::File<'a>,
         file_type: DwarfFileType,
+        with_locations: bool,
         storage: &'a Storage,
     ) -> Result<Self, Error> {
-        let found: Vec<_> =
-            file.sections().filter_map(|section| Some((id_of(&section, file_type)?, section))).collect();
+        let is_wanted =
+            |id: &SectionId| with_locations || !matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists);
+        let found: Vec<_> = file
+            .sections()
+            .filter_map(|section| Some((id_of(&section, file_type).filter(is_wanted)?, section)))
+            .collect();
         let mut pieces =
             found.par_iter().map(|(_, section)| contents(section)).collect::<Result<Vec<_>, _>>()?;
 

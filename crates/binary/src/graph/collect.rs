@@ -58,6 +58,9 @@ pub fn collect(
         roots.retain(|&id| is_wished(id) || is_wished(namers[id.0 as usize]));
         roots.extend(typedefs.iter().filter(|&&(typedef, _)| is_wished(typedef)).map(|&(_, record)| record));
         roots.extend(variables.iter().map(|&variable| graph.element(graph.variable_type(variable))));
+        roots.extend(
+            graph.functions.iter().flat_map(|&(id, _)| graph.values_of(id)).map(|it| graph.element(it.ty)),
+        );
         let chosen: foldhash::HashSet<_> = roots.iter().collect();
         let is_declared = |id: TypeId| matches!(graph[id].kind, Kind::Declared(_));
         typedefs.retain(|(_, record)| chosen.contains(record) || is_declared(*record) && is_wished(*record));
@@ -85,6 +88,9 @@ pub fn collect(
     let draft = |&(key, id): &(u64, TypeId)| (key, position(id), drafter.entry(id));
     catalog.store(offered.par_iter().with_min_len(FEW_DRAFTS).map(draft).collect());
     catalog.store_variables(variables.into_iter().map(|id| (position(id), drafter.variable(id))).collect());
+    for (id, facts) in &graph.functions {
+        catalog.store_function(position(*id), drafter.function(*id, facts.clone()));
+    }
     Ok(())
 }
 

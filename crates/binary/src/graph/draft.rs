@@ -7,6 +7,7 @@ use padmap_model::{Encoding, Enumeration, Field, Global, Known, Naming, Record, 
 use super::digest::Digests;
 use super::{Enumerators, Graph, Kind, Member, Offset, Origin, Qualifier, Storage, TypeId};
 use crate::catalog::{Alias, Draft, Entry, Link, Variable};
+use crate::function::{Facts, Function};
 
 pub struct Drafter<'d, 'a> {
     pub graph: &'d Graph<'a>,
@@ -43,6 +44,15 @@ impl Graph<'_> {
             .map(|id| self[id].target)
             .find(|&ty| ty != TypeId::VOID)
             .unwrap_or(TypeId::UNKNOWN)
+    }
+
+    /// A function's parameters, and then any result.
+    pub(super) fn values_of(&self, function: TypeId) -> impl Iterator<Item = Member<'_>> {
+        let result = Some(self[function].target).filter(|&ty| self.peeled(ty) != TypeId::VOID);
+        self.members_of(&self[function])
+            .iter()
+            .copied()
+            .chain(result.map(|ty| Member { ty, ..Member::default() }))
     }
 
     fn function_round(&self, id: TypeId) -> Option<Text> {
@@ -206,6 +216,27 @@ impl Drafter<'_, '_> {
             },
         };
         (field, self.link(element))
+    }
+
+    /// With a link for each of its values.
+    pub fn function(&self, id: TypeId, mut facts: Facts) -> (Function, Vec<Link>) {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let value = |member: Member| {
+            let (field, link) = self.field(&Member { offset: Offset::Bits(0), ..member });
+            (Field { name: field.name.filter(|_| !member.name.is_empty()), ..field }, link)
+        };
+        let (mut parameters, links): (Vec<_>, _) = graph.values_of(id).map(value).unzip();
+        let result = parameters.split_off(node.members.len()).pop();
+        let class = graph[node.scope].name.bytes().split(|&byte| byte == b'<').next();
+        if facts.has_this && class == Some(node.name.bytes().strip_prefix(b"~").unwrap_or(node.name.bytes()))
+        {
+            facts.fault = Some("padmap does not model constructors and destructors");
+        }
+        let (name, is_variadic) = (graph.qualified_name(id), node.kind == Kind::Function { variadic: true });
+        (
+            Function { name, result, parameters, is_variadic, location: (self.origin)(id).location, facts },
+            links,
+        )
     }
 
     pub fn variable(&self, id: TypeId) -> Variable {

@@ -184,6 +184,8 @@ pub struct Graph<'a> {
     pub first_own: TypeId,
     /// Whether a record that is only declared here may yet be a member, as in C++.
     pub holds_declared: bool,
+    /// Those that are wished for.
+    pub functions: Vec<(TypeId, crate::Facts)>,
 }
 
 impl Default for Graph<'_> {
@@ -193,6 +195,7 @@ impl Default for Graph<'_> {
             members: Vec::new(),
             first_own: TypeId::FIRST,
             holds_declared: false,
+            functions: Vec::new(),
         }
     }
 }
@@ -254,6 +257,7 @@ impl<'a> Graph<'a> {
             }),
         );
         self.members.append(&mut other.members);
+        self.functions.extend(other.functions.into_iter().map(|(id, facts)| (moved(id), facts)));
         self.holds_declared |= other.holds_declared;
         moved
     }

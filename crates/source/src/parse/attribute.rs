@@ -71,6 +71,8 @@ pub struct Attributes {
     /// `no_unique_address`.
     pub may_overlap: bool,
     pub has_empty_bases: bool,
+    /// Kept only when a call is asked about.
+    pub convention: Option<padmap_abi::call::Attribute>,
     retype: Option<(Retype, Position)>,
     pub reversed_order: Option<Cause>,
     /// One that may change a layout has an unknown argument, or no model here.
@@ -96,6 +98,7 @@ impl Attributes {
             rules: self.rules.or(later.rules),
             may_overlap: self.may_overlap || later.may_overlap,
             has_empty_bases: self.has_empty_bases || later.has_empty_bases,
+            convention: self.convention.max(later.convention),
             retype: later.retype.or(self.retype),
             reversed_order: self.reversed_order.or(later.reversed_order),
             spoiled: self.spoiled.or(later.spoiled),
@@ -140,6 +143,7 @@ impl Attributes {
         self.object_align().is_some()
             || self.packed
             || self.may_overlap
+            || self.convention.is_some()
             || self.retype.is_some()
             || self.spoiled.is_some()
     }
@@ -322,6 +326,7 @@ impl Parser<'_> {
         let (gcc, clang) = (self.target.is_gcc(), self.target.is_clang());
         let name = without_underscores(self.source.symbols.bytes(word.symbol));
         self.note(|survey| survey.has_section |= name == b"section");
+        into.convention = into.convention.max(self.convention_attribute(word));
         match name {
             b"aligned" => {
                 into.written.aligned = word.at;

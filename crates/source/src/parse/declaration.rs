@@ -142,6 +142,9 @@ impl Parser<'_> {
             ty = self.doubted(ty, cause);
         }
         let name = declarator.name;
+        if self.seeker.is_some() {
+            self.note_declared(name, ty, self.source.doubt_since(mark));
+        }
         if specifiers.is_typedef {
             let ty = self.realigned(ty, declarator.attributes.type_align(self.target.compiler));
             let ty = if self.is_cpp() { self.check_lowered_class(ty, name.at) } else { ty };

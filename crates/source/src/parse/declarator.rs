@@ -2,6 +2,7 @@
 //! the type is built by popping them.
 
 use padmap_abi::Compiler;
+use padmap_abi::call::Attribute;
 
 use super::attribute::Attributes;
 use super::declaration::Context;
@@ -30,6 +31,14 @@ pub enum Derivation {
     Result(Type),
     /// GCC gives an `aligned` inside a declarator to the type so far.
     Aligned(u32),
+    Convention(Attribute),
+}
+
+/// What attributes inside a declarator give to the type there, and not to the name.
+#[derive(Default)]
+struct Inner {
+    aligned: Option<u32>,
+    convention: Option<Attribute>,
 }
 
 pub struct Declarator {
@@ -54,8 +63,11 @@ impl Parser<'_> {
 
     /// declarator: (`*` qualifier*)* direct-declarator
     fn pointers(&mut self, context: Context, declarator: &mut Declarator) -> Parsed<()> {
-        while self.keyword() == Some(Keyword::Decoration) {
-            self.advance();
+        if self.keyword() == Some(Keyword::Decoration) {
+            let word = self.advance();
+            self.nested(|this| this.pointers(context, declarator))?;
+            self.derivations.extend(self.convention_of(word).map(Derivation::Convention));
+            return Ok(());
         }
         let mut class = None;
         if self.is_cpp()
@@ -80,15 +92,17 @@ impl Parser<'_> {
             _ => return self.direct_declarator(context, declarator),
         }
         self.advance();
-        let (mut qualifiers, mut size, mut aligned) = (Qualifiers::NONE, 0, None);
+        let (mut qualifiers, mut size, mut inner) = (Qualifiers::NONE, 0, Inner::default());
         loop {
             match self.keyword() {
                 Some(Keyword::Qualifier(qualifier)) => qualifiers = qualifiers.with(qualifier),
                 Some(Keyword::Atomic) => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
                 Some(Keyword::PointerSize(bytes)) => size = bytes,
-                Some(Keyword::Decoration) => {}
+                Some(Keyword::Decoration) => {
+                    inner.convention = inner.convention.max(self.convention_of(self.token))
+                }
                 Some(Keyword::Attribute | Keyword::Declspec) => {
-                    aligned = self.inner_attributes(declarator)?.or(aligned);
+                    self.inner_attributes(declarator, &mut inner)?;
                     continue;
                 }
                 _ => break,
@@ -96,7 +110,7 @@ impl Parser<'_> {
             self.advance();
         }
         self.nested(|this| this.pointers(context, declarator))?;
-        self.derivations.extend(aligned.map(Derivation::Aligned));
+        self.push_inner(inner);
         self.derivations.push(match (class, kind) {
             (Some((class, at)), _) => Derivation::MemberPointer(class, qualifiers, at),
             (_, Kind::Amp | Kind::AndAnd) => Derivation::Reference { is_rvalue: kind == Kind::AndAnd },
@@ -105,14 +119,22 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Attributes inside a declarator. Returns an alignment that is for the type there, not for the name.
-    fn inner_attributes(&mut self, declarator: &mut Declarator) -> Parsed<Option<u32>> {
+    /// Attributes inside a declarator.
+    fn inner_attributes(&mut self, declarator: &mut Declarator, inner: &mut Inner) -> Parsed<()> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
+        inner.convention = inner.convention.max(attributes.convention.take());
         let gcc = self.target.is_gcc();
         declarator.attributes =
             declarator.attributes.then(if gcc { attributes.take_for_base() } else { attributes });
-        Ok(attributes.type_align(Compiler::Gcc).filter(|_| gcc))
+        inner.aligned = attributes.type_align(Compiler::Gcc).filter(|_| gcc).or(inner.aligned);
+        Ok(())
+    }
+
+    #[inline]
+    fn push_inner(&mut self, inner: Inner) {
+        self.derivations.extend(inner.convention.map(Derivation::Convention));
+        self.derivations.extend(inner.aligned.map(Derivation::Aligned));
     }
 
     /// direct-declarator: (identifier | `(` declarator `)`)? (`[` bound `]` | `(` parameters `)`)*
@@ -122,11 +144,10 @@ impl Parser<'_> {
             Kind::Word if context != Context::TypeName => declarator.name = self.take_significant(),
             Kind::OpenParen => {
                 self.advance();
-                let aligned = if self.keyword() == Some(Keyword::Attribute) {
-                    self.inner_attributes(declarator)?
-                } else {
-                    None
-                };
+                let mut inner = Inner::default();
+                if self.keyword() == Some(Keyword::Attribute) {
+                    self.inner_attributes(declarator, &mut inner)?;
+                }
                 self.resolve_name()?;
                 let starts_parameters = matches!(self.token.kind, Kind::CloseParen | Kind::Ellipsis)
                     || self.typedef(self.token).is_some() && !self.at_member_pointer()
@@ -139,7 +160,7 @@ impl Parser<'_> {
                 } else {
                     self.nested(|this| this.pointers(context, declarator))?;
                     self.expect(Kind::CloseParen)?;
-                    self.derivations.extend(aligned.map(Derivation::Aligned));
+                    self.push_inner(inner);
                 }
             }
             _ if may_be_abstract => {}
@@ -285,7 +306,9 @@ impl Parser<'_> {
             }
         }
         self.expect(Kind::CloseParen)?;
-        if only_names && self.bodies.is_empty() {
+        // For a call, C23's `()` has to be told from a list of unknown types.
+        let is_list = self.seeker.is_some() && self.source.toolchain.dialect.is_c23();
+        if only_names && self.bodies.is_empty() && !is_list {
             return Ok(Parameters::Unspecified);
         }
         list.retain(|parameter| parameter.ty.shape != Shape::Void);
@@ -380,12 +403,15 @@ impl Parser<'_> {
         let mut ty = self.retyped(specifiers.ty, &declarator.attributes);
         while self.derivations.len() > declarator.first_derivation {
             let Some(derivation) = self.derivations.pop() else { break };
-            ty = self.derived(ty, derivation);
+            ty = self.derived(ty, derivation, declarator);
+        }
+        if let Some(convention) = declarator.attributes.convention {
+            ty = self.with_convention(ty, convention, declarator.name.at);
         }
         Ok(spoiled.map_or(ty, |cause| Shape::Unknown(cause).into()))
     }
 
-    fn derived(&mut self, ty: Type, derivation: Derivation) -> Type {
+    fn derived(&mut self, ty: Type, derivation: Derivation, declarator: &Declarator) -> Type {
         match derivation {
             Derivation::Pointer { qualifiers, size: 0 } => self.types.pointer_to(ty).qualified(qualifiers),
             Derivation::Pointer { qualifiers, size } => {
@@ -397,10 +423,17 @@ impl Parser<'_> {
             }
             Derivation::Result(result) => result,
             Derivation::Array(length, at) => self.array_of(ty, length, at),
-            Derivation::Function(parameters, suffix) => {
-                Shape::Function(self.types.add_function(Function { result: ty, parameters, suffix })).into()
-            }
+            Derivation::Function(parameters, suffix) => Shape::Function(self.types.add_function(Function {
+                result: ty,
+                parameters,
+                suffix,
+                convention: None,
+            }))
+            .into(),
             Derivation::Aligned(align) => self.realigned(ty, Some(align)),
+            Derivation::Convention(attribute) => {
+                self.inner_convention(ty, attribute, declarator.name.at, declarator.first_derivation)
+            }
         }
     }
 
@@ -445,7 +478,7 @@ impl Parser<'_> {
                 self.derivations[declarator.first_derivation..].iter().try_fold(0, |count, derivation| {
                     match derivation {
                         Derivation::Function(..) => None,
-                        Derivation::Aligned(_) => Some(count),
+                        Derivation::Aligned(_) | Derivation::Convention(_) => Some(count),
                         _ => Some(count + 1),
                     }
                 });
@@ -455,7 +488,8 @@ impl Parser<'_> {
 
     /// Ask before its type is built.
     pub(super) fn declares_function(&self, declarator: &Declarator) -> bool {
-        matches!(self.derivations.get(declarator.first_derivation), Some(Derivation::Function(..)))
+        let mut own = self.derivations.iter().skip(declarator.first_derivation);
+        matches!(own.find(|it| !matches!(it, Derivation::Convention(_))), Some(Derivation::Function(..)))
     }
 
     /// A declarator for a bit-field with no name.

@@ -8,6 +8,7 @@
 mod attribute;
 mod body;
 mod builtin_call;
+mod call;
 mod compatible;
 mod cpp;
 mod declaration;
@@ -37,6 +38,7 @@ use std::collections::VecDeque;
 
 use padmap_abi::{Scalar, Target, TypeLayout};
 
+pub use self::call::{Missing, Question};
 pub use self::export::{Request, Selection};
 use self::keyword::Keyword;
 pub use self::keyword::is_keyword;
@@ -108,6 +110,7 @@ pub struct Parser<'a> {
     unknown: unknown_word::Unknown,
     cpp: cpp::Cpp,
     survey: Option<Box<survey::Surveyor>>,
+    seeker: Option<Box<call::Seeker>>,
 }
 
 impl<'a> Parser<'a> {
@@ -149,6 +152,7 @@ impl<'a> Parser<'a> {
             unknown: Default::default(),
             cpp,
             survey: None,
+            seeker: None,
         };
         parser.declare_builtin_types();
         parser

@@ -155,6 +155,7 @@ impl Parser<'_> {
             .and_then(|()| self.expect(Kind::CloseBrace))
             .and_then(|()| self.trailing_attributes(&mut attributes));
 
+        self.mark_record(id, attributes.convention);
         let record = &mut self.types[id];
         (record.written, record.pack_at) = (record.written.or(attributes.written), pack.at);
         let spec = &mut record.spec;
@@ -289,6 +290,7 @@ impl Parser<'_> {
             }
             None => self.new_record(kind, tag.symbol, at),
         };
+        self.mark_record(id, attributes.convention);
         // Attributes on an early mention reach the definition, except in GCC's C.
         if !self.types[id].defined && (!self.target.is_gcc() || self.is_cpp() && alone) {
             let attributes = if alone { attributes.then(before.take_declspec()) } else { attributes };

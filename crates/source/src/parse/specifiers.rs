@@ -222,7 +222,11 @@ impl Parser<'_> {
                                 survey.is_extern |= symbols.bytes(token.symbol) == b"extern"
                             });
                         }
-                        Keyword::Extension | Keyword::Decoration | Keyword::Cpp(CppKeyword::Typename) => {}
+                        Keyword::Decoration => {
+                            let convention = &mut specifiers.attributes.convention;
+                            *convention = self.convention_of(token).max(*convention);
+                        }
+                        Keyword::Extension | Keyword::Cpp(CppKeyword::Typename) => {}
                         Keyword::Qualifier(qualifier) => qualifiers = qualifiers.with(qualifier),
                         Keyword::Atomic => qualifiers = qualifiers.with(Qualifiers::ATOMIC),
                         Keyword::Void => base = Some(Shape::Void.into()),

@@ -217,10 +217,13 @@ pub enum Parameters {
     },
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub result: Type,
     pub parameters: Parameters,
     pub suffix: Suffix,
+    /// Kept only when a call is asked about.
+    pub convention: Option<padmap_abi::call::Attribute>,
 }
 
 /// What C++ writes after a function's parameters.

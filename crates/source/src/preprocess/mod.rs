@@ -88,7 +88,7 @@ pub struct Preprocessor<'a> {
     macros: define::Macros<'a>,
     expansion: expand::Workspace,
     includes: include::Includes<'a>,
-    pragmas: pragma::Pragmas,
+    pub pragmas: pragma::Pragmas,
     doubts: doubt::Doubts,
     skipping: skip::Skipping,
     counter: u64,

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use padmap_abi::Compiler;
+use padmap_abi::call::Attribute;
 
 use super::doubt::Unsettled;
 use super::lexer::Lexer;
@@ -32,6 +33,10 @@ pub struct Pragmas {
     pushed_packs: Vec<(Option<Symbol>, Pack)>,
     ms_struct: bool,
     storage_order: Option<Cause>,
+    /// One that has given functions a convention.
+    pub convention: Option<Cause>,
+    /// Whether one may have given functions other registers.
+    pub has_target: bool,
     pushed_macros: HashMap<Symbol, Vec<Option<MacroId>>>,
 }
 
@@ -141,6 +146,14 @@ impl<'a> Preprocessor<'a> {
                     self.problems.latent(at, "padmap does not model ms_struct in `#pragma clang attribute`");
                 self.doubt_everything(cause);
             }
+            [b"clang", b"attribute", rest @ ..] if target.is_clang() => {
+                let named = rest.iter().filter_map(|word| Attribute::named(str::from_utf8(word).ok()?)).max();
+                self.pragmas.has_target |= named == Some(Attribute::Target);
+                if named > Some(Attribute::Target) {
+                    let message = "padmap does not model a convention in `#pragma clang attribute`";
+                    self.pragmas.convention = Some(self.problems.latent(at, message));
+                }
+            }
             [b"GCC", b"optimize", options @ ..] if target.is_gcc() => {
                 let options = String::from_utf8_lossy(&options.concat()).into_owned();
                 if let Some(option) =
@@ -153,6 +166,7 @@ impl<'a> Preprocessor<'a> {
             }
             [b"GCC", b"target", ..] if target.is_gcc() && self.frame.origin < Origin::System => {
                 let cause = self.problems.latent(at, "padmap does not know which macros this pragma defines");
+                self.pragmas.has_target = true;
                 for name in X86_FEATURES.split(' ') {
                     let symbol = self.symbols.intern_copy(format!("__{name}__").as_bytes());
                     if self.symbols[symbol].definition.is_none() {

@@ -11,7 +11,7 @@ mod search;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use padmap_abi::{AbiFlagError, Compiler, Target, TargetError};
+use padmap_abi::{AbiFlagError, Compiler, Target, TargetError, call};
 
 use self::cpp_library::CppLibrary;
 use self::flags::Flags;
@@ -175,6 +175,12 @@ impl Toolchain {
     /// Its flags as GCC spells them, with response files read in.
     pub fn arguments(&self) -> &[String] {
         &self.arguments
+    }
+
+    /// What its target and its flags say about calls.
+    pub fn call_setting(&self) -> Result<call::Setting, call::Refusal> {
+        let flags: Vec<_> = self.arguments.iter().map(String::as_str).collect();
+        call::Setting::new(self.target, &flags, |name| predefined::value(&self.predefined, name).is_some())
     }
 
     pub fn language(&self) -> Language {

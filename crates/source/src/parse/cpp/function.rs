@@ -198,6 +198,7 @@ impl Parser<'_> {
 
     /// Reads a function's declaration or definition, if one comes next. `class` is the one whose member it is.
     pub(super) fn function(&mut self, class: Option<RecordId>, clause: Option<Rc<Clause>>) -> Parsed<bool> {
+        let mark = self.source.doubt_mark(self.doubts_before_token);
         let Some(head) = self.function_ahead(class, clause.is_some()) else { return Ok(false) };
         let before: Vec<_> = (0..head.name).map(|_| self.advance()).collect();
         let (result, qualifier) = before.split_at(head.start.min(head.name));
@@ -214,6 +215,10 @@ impl Parser<'_> {
         let is_plain = name.len() == 1 && name[0].kind == Kind::Word && !head.is_destructor;
         let is_constructor = is_plain && class.is_some_and(|id| self.types[id].tag == name[0].symbol);
         let parameters = self.take_inside()?;
+        if self.seeker.is_some() && qualifier.is_empty() && !head.is_friend {
+            let this = class.filter(|_| !head.is_static);
+            self.note_function([result, &name, &parameters], this, clause.is_some(), mark);
+        }
         let mut tail = self.function_tail()?;
         if let Some(id) = class.filter(|_| !head.is_friend && !head.is_static) {
             self.note_special_member(id, &head, &name, &parameters, &tail, clause.is_some())?;

@@ -15,10 +15,14 @@
 #define TRUE 1
 #define VOID void
 #define CONST const
+#if defined __i386__ || defined _M_IX86
+#define WINAPI __stdcall
+#else
 #define WINAPI
-#define CALLBACK
-#define APIENTRY
-#define NTAPI
+#endif
+#define CALLBACK WINAPI
+#define APIENTRY WINAPI
+#define NTAPI WINAPI
 #define FAR
 #define NEAR
 #define IN

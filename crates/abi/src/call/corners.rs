@@ -1,0 +1,81 @@
+//! The types that are refused on every convention.
+
+use super::{Assigned, ClassKind, Form, Origin, Parameter, Setting, Type};
+use crate::Compiler;
+
+/// In bytes, so that the sizes of all the arguments can be added.
+const MAX_SIZE: u64 = 1 << 31;
+
+pub(super) fn check(parameter: &Parameter, setting: &Setting) -> Assigned<()> {
+    let (target, ty) = (&setting.target, &parameter.ty);
+    if ty.size > MAX_SIZE {
+        return Err("it is larger than 2 GiB".into());
+    }
+    let is_odd_vector = |ty: &Type| match &ty.form {
+        Form::Vector(element) => {
+            ty.size < 8 || element.size > 8 || ty.size == element.size && element.is_floating()
+        }
+        _ => false,
+    };
+    if ty.holds(&is_odd_vector) {
+        return Err(
+            "it has a vector of under 8 bytes, of one floating element, or of 16-byte elements".into()
+        );
+    }
+    if let Some(flag) = &setting.without_floats
+        && ty.holds(&|ty| ty.is_floating() || ty.is_vector())
+    {
+        return Err(format!("'{flag}' takes away its registers"));
+    }
+    if ty.holds(&|ty| ty.record().is_some() && ty.is_flexible() && ty.has_no_data()) {
+        return Err("it has a record of nothing but a flexible array".into());
+    }
+    if ty.class().is_some_and(|kind| kind != ClassKind::NotTrivial)
+        && ty.holds(&|ty| matches!(ty.form, Form::Array(_, Some(0))))
+    {
+        return Err("it is a class with an array of no elements".into());
+    }
+    if ty.size == 0 && ty.align > 4 {
+        return Err("it has an alignment and no size".into());
+    }
+    if parameter.origin == Origin::Variadic && (ty.has_no_data() || ty.align != ty.typedef_align) {
+        return Err("callers and va_arg disagree on an empty record, and on a typedef's alignment".into());
+    }
+    match disputed(ty) {
+        Some(what) if !target.has_checked_major() => {
+            Err(format!("releases differ on {what}, and this one is not checked"))
+        }
+        Some(what) if target.compiler == Compiler::Msvc && ty.holds(&|ty| ty.has_no_data()) => {
+            Err(format!("Microsoft documents no rule for {what}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What a type has that compilers have changed their minds about.
+fn disputed(ty: &Type) -> Option<&'static str> {
+    type Test = fn(&Type) -> bool;
+    let tests: [(Test, _); 5] = [
+        (Type::has_no_data, "empty records and arrays"),
+        (
+            |ty| {
+                ty.members()
+                    .iter()
+                    .any(|it| it.is_unnamed_bit_field() || it.width.is_some() && it.ty.size > 4)
+            },
+            "unnamed and long bit-fields",
+        ),
+        (|ty| ty.form == Form::Integer && ty.size > 8, "128-bit integers"),
+        (|ty| ty.is_vector() || ty.form == Form::Float && ty.size == 2, "vectors and 16-bit floats"),
+        (
+            |ty| {
+                let aligns = || ty.members().iter().map(|member| (member.align, member.ty.align));
+                ty.align != ty.typedef_align
+                    || aligns().any(|(placed, own)| placed != own)
+                    || aligns().map(|(placed, _)| placed).max().is_some_and(|most| most != ty.align)
+            },
+            "packed and over-aligned types",
+        ),
+    ];
+    tests.into_iter().find(|(test, _)| ty.holds(test)).map(|(_, what)| what)
+}

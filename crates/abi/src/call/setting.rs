@@ -1,0 +1,209 @@
+//! Which convention a function has: the target's own, as flags and the function's attribute leave it.
+
+use super::{Attribute, Prototype, Refusal, Type};
+use crate::{Compiler, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    X86(X86),
+    SystemV64,
+    Windows64,
+    Aapcs32 {
+        has_vfp: bool,
+    },
+    Aapcs64(Aapcs64),
+    /// The size of the widest floating type that goes in a floating-point register; zero for none.
+    RiscV {
+        flen: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum X86 {
+    Cdecl,
+    Stdcall,
+    Fastcall,
+    Thiscall,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aapcs64 {
+    Standard,
+    Apple,
+    Windows,
+}
+
+/// Flags, or their beginnings, that change calls and have no model here.
+const UNMODELLED_FLAGS: &[&str] = &[
+    "-mregparm=",
+    "-msseregparm",
+    "-mno-fp-ret-in-387",
+    "-mvect8-ret-in-mem",
+    "-mpreferred-stack-boundary=",
+    "-mstack-alignment=",
+    "-fdefault-calling-conv=",
+    "-fpcc-struct-return",
+    "-freg-struct-return",
+    "-mfloat-abi=",
+    "-mabi=ms",
+    "-mabi=darwinpcs",
+    "-m16",
+    "-Gv",
+    "-Gregcall",
+    "-arch:AVX",
+];
+
+/// Those that take away the registers of floating types, and leave all else as it is.
+const NO_FLOAT_FLAGS: &[&str] =
+    &["-mgeneral-regs-only", "-mno-sse", "-mno-sse2", "-mno-80387", "-mno-x87", "-msoft-float", "+nofp"];
+
+/// A target with all that its flags say about calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub target: Target,
+    convention: Convention,
+    /// The size of the widest vector register that is turned on.
+    pub(super) vector_size: u64,
+    /// The flag that has turned the floating-point registers off.
+    pub(super) without_floats: Option<String>,
+}
+
+impl Convention {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86(X86::Cdecl) => "cdecl",
+            Self::X86(X86::Stdcall) => "stdcall",
+            Self::X86(X86::Fastcall) => "fastcall",
+            Self::X86(X86::Thiscall) => "thiscall",
+            Self::SystemV64 => "System V x86-64",
+            Self::Windows64 => "Windows x64",
+            Self::Aapcs32 { has_vfp: false } => "AAPCS32, soft float",
+            Self::Aapcs32 { has_vfp: true } => "AAPCS32, hard float",
+            Self::Aapcs64(Aapcs64::Standard) => "AAPCS64",
+            Self::Aapcs64(Aapcs64::Apple) => "Apple arm64",
+            Self::Aapcs64(Aapcs64::Windows) => "Windows Arm64",
+            Self::RiscV { flen: 0 } => "RISC-V, soft float",
+            Self::RiscV { flen: 4 } => "RISC-V, single float",
+            Self::RiscV { .. } => "RISC-V, double float",
+        }
+    }
+
+    /// RISC-V's usual one for an instruction set such as `imafc`.
+    pub(crate) fn risc_v_for(extensions: &str) -> Self {
+        let letters = extensions.split(['_', 'z', 'x']).next().unwrap_or_default();
+        Self::RiscV {
+            flen: if letters.contains(['g', 'd']) { 8 } else { 4 * u8::from(letters.contains('f')) },
+        }
+    }
+}
+
+impl Setting {
+    /// `is_defined` says whether the compiler predefines a macro under these `flags`.
+    pub fn new(target: Target, flags: &[&str], is_defined: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
+        let convention = target.convention.ok_or(Refusal::Target(target.platform.triple))?;
+        let widths = [("__AVX512F__", 64), ("__AVX__", 32), ("__SSE2__", 16), ("__ARM_NEON", 16)];
+        let least = if target.compiler == Compiler::Msvc { 16 } else { 0 };
+        let vector_size = widths.iter().find(|(name, _)| is_defined(name)).map_or(least, |&(_, size)| size);
+        let mut setting = Self { target, convention, vector_size, without_floats: None };
+        let names_abi = flags.iter().any(|flag| flag.starts_with("-mabi="));
+        for flag in flags {
+            setting.apply(&flag.replacen('/', "-", usize::from(flag.starts_with('/'))), names_abi)?;
+        }
+        Ok(setting)
+    }
+
+    fn apply(&mut self, flag: &str, names_abi: bool) -> Result<(), Refusal> {
+        use Convention::*;
+        let is_cl = self.target.abi.microsoft;
+        self.convention = match (self.convention, flag) {
+            (X86(_), "-mrtd") => X86(self::X86::Stdcall),
+            (X86(_), "-mno-rtd") => X86(self::X86::Cdecl),
+            (X86(_), "-Gd") if is_cl => X86(self::X86::Cdecl),
+            (X86(_), "-Gz") if is_cl => X86(self::X86::Stdcall),
+            (X86(_), "-Gr") if is_cl => X86(self::X86::Fastcall),
+            (Aapcs32 { .. }, "-mfloat-abi=soft" | "-mfloat-abi=softfp" | "-msoft-float") => {
+                Aapcs32 { has_vfp: false }
+            }
+            (Aapcs32 { .. }, "-mfloat-abi=hard" | "-mhard-float") => Aapcs32 { has_vfp: true },
+            (RiscV { .. }, _) if flag.starts_with("-mabi=") => {
+                Convention::risc_v_for(flag.trim_start_matches(|c: char| !c.is_ascii_digit()))
+            }
+            // GCC keeps the ABI that it was built for.
+            (RiscV { .. }, _) if flag.starts_with("-march=") && !names_abi && self.target.is_clang() => {
+                Convention::risc_v_for(flag.trim_start_matches(|c: char| !c.is_ascii_digit()))
+            }
+            (Windows64, "-mabi=sysv") | (Aapcs64(self::Aapcs64::Apple), "-mabi=aapcs") => {
+                return Err(Refusal::Flag(flag.to_owned()));
+            }
+            (_, "-mregparm=0") => return Ok(()),
+            _ if UNMODELLED_FLAGS.iter().any(|known| flag.starts_with(known)) => {
+                return Err(Refusal::Flag(flag.to_owned()));
+            }
+            (convention, _) => {
+                if NO_FLOAT_FLAGS
+                    .iter()
+                    .any(|known| flag == *known || known.starts_with('+') && flag.contains(known))
+                {
+                    self.without_floats = Some(flag.to_owned());
+                }
+                convention
+            }
+        };
+        Ok(())
+    }
+
+    /// The convention of `function`, and a note if it is not the one that it asks for.
+    pub(super) fn choose(&self, function: &Prototype) -> Result<(Convention, Option<String>), Refusal> {
+        use {Attribute as A, Convention::*};
+        let is_windows = self.target.platform.is_windows();
+        let mut values = function.result.iter().chain(&function.parameters);
+        let is_too_wide = |ty: &Type| ty.is_vector() && ty.size > self.vector_size;
+        if function.attribute == Some(A::Target) && values.any(|value| value.ty.holds(&is_too_wide)) {
+            return Err(Refusal::Function(
+                "a 'target' attribute or pragma may give its vectors registers; give the flag instead, such as `-- -mavx`",
+            ));
+        }
+        let chosen = match (self.convention, function.attribute.filter(|&attribute| attribute != A::Target)) {
+            (X86(_), None) if function.has_this() && is_windows => X86(self::X86::Thiscall),
+            // Whether a flag reaches these differs among compilers.
+            (X86(usual), None)
+                if usual != self::X86::Cdecl && (function.has_this() || function.name == "main") =>
+            {
+                return Err(Refusal::Function("a flag changes the default convention, and it names none"));
+            }
+            (usual, None) => usual,
+            (X86(_), Some(A::Cdecl)) => X86(self::X86::Cdecl),
+            (X86(_), Some(A::Stdcall)) => X86(self::X86::Stdcall),
+            (X86(_), Some(A::Fastcall)) => X86(self::X86::Fastcall),
+            (X86(_), Some(A::Thiscall)) if function.has_this() && is_windows => X86(self::X86::Thiscall),
+            (SystemV64 | Windows64, Some(A::MsAbi)) if self.target.compiler != Compiler::Msvc => Windows64,
+            (SystemV64 | Windows64, Some(A::SysvAbi)) if !self.target.abi.microsoft => SystemV64,
+            (Aapcs32 { .. }, Some(A::BasePcs)) => Aapcs32 { has_vfp: false },
+            (Aapcs32 { has_vfp: true }, Some(A::VfpPcs)) => self.convention,
+            (usual, Some(word @ (A::Cdecl | A::Stdcall | A::Fastcall | A::Thiscall)))
+                if !matches!(usual, X86(_)) =>
+            {
+                let note = format!("'{}' has no effect on this CPU.", word.name());
+                return Ok((self.for_variadic(usual, function).0, Some(note)));
+            }
+            (_, Some(other)) => return Err(Refusal::Attribute(other.name())),
+        };
+        Ok(self.for_variadic(chosen, function))
+    }
+
+    fn for_variadic(&self, convention: Convention, function: &Prototype) -> (Convention, Option<String>) {
+        let (instead, why) = match convention {
+            _ if !function.is_variadic => return (convention, None),
+            Convention::X86(X86::Stdcall | X86::Fastcall | X86::Thiscall) => (
+                Convention::X86(X86::Cdecl),
+                "Only the caller knows how much a variadic call pushes, so it is cdecl.",
+            ),
+            Convention::Aapcs32 { has_vfp: true } => (
+                Convention::Aapcs32 { has_vfp: false },
+                "A variadic function uses no floating-point register, for any argument or for its result.",
+            ),
+            _ => return (convention, None),
+        };
+        (instead, Some(why.to_owned()))
+    }
+}
