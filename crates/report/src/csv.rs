@@ -17,14 +17,6 @@ pub(crate) fn inert(cell: String) -> String {
     }
 }
 
-/// Keeping the kind lets a closed pipe stay quiet.
-pub(crate) fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    }
-}
-
 /// Empty where the input does not settle it.
 fn cell(number: Option<u64>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
@@ -38,7 +30,11 @@ pub(crate) fn write_rows(
     let mut writer = csv::Writer::from_writer(out);
     let heading = heading.iter().map(|&name| name.to_owned()).collect();
     for row in [heading].into_iter().chain(rows) {
-        writer.write_record(row.into_iter().map(inert)).map_err(io_error)?;
+        // Keeping the kind lets a closed pipe stay quiet.
+        writer.write_record(row.into_iter().map(inert)).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })?;
     }
     writer.flush()
 }

@@ -107,11 +107,14 @@ impl Float {
         match self.format {
             FloatFormat::Single => Some(f32::from_bits(self.bits as u32).into()),
             FloatFormat::Double => Some(f64::from_bits(self.bits as u64)),
-            _ => {
-                let (double, is_exact) = converted::<_, Double>(self.quad());
-                (is_exact || double.is_nan()).then(|| f64::from_bits(double.to_bits() as u64))
-            }
+            _ => self.other_to_f64(),
         }
+    }
+
+    #[inline(never)]
+    fn other_to_f64(self) -> Option<f64> {
+        let (double, is_exact) = converted::<_, Double>(self.quad());
+        (is_exact || double.is_nan()).then(|| f64::from_bits(double.to_bits() as u64))
     }
 
     /// `NaN`, `Infinity` or `-Infinity`, if it is one.
@@ -128,22 +131,22 @@ impl Float {
     /// than a double's.
     #[inline]
     pub fn write(self, as_double: bool, out: &mut String) {
-        use FloatFormat::*;
-        match (self.special(), self.to_f64(), self.format) {
-            (Some(name), ..) => out.push_str(name),
-            (_, Some(value), Single) if !as_double => {
-                out.push_str(zmij::Buffer::new().format_finite(value as f32))
+        let is_narrow =
+            matches!(self.format, FloatFormat::Half | FloatFormat::Bfloat16 | FloatFormat::Single);
+        let mut digits = zmij::Buffer::new();
+        match self.to_f64() {
+            Some(value) if !value.is_finite() => out.push_str(self.special().unwrap_or_default()),
+            Some(value) if self.format == FloatFormat::Double || is_narrow && as_double || value == 0.0 => {
+                out.push_str(digits.format_finite(value));
             }
-            (_, Some(value), Single | Double) | (_, Some(value @ 0.0), _) => {
-                out.push_str(zmij::Buffer::new().format_finite(value))
-            }
-            (_, Some(value), Half | Bfloat16) if as_double => {
-                out.push_str(zmij::Buffer::new().format_finite(value))
+            Some(value) if self.format == FloatFormat::Single => {
+                out.push_str(digits.format_finite(value as f32))
             }
             _ => self.write_other(out),
         }
     }
 
+    #[inline(never)]
     fn write_other(self, out: &mut String) {
         let value = self.quad();
         let own = match self.format {

@@ -55,43 +55,51 @@ impl Scalar {
     }
 
     /// Its bits alone, from the start of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&self, bytes: &[u8]) -> u128 {
-        self.top_bits(bytes) >> (128 - self.width)
+        match self.top_of_word(bytes) {
+            Some(top) => (top >> (64 - self.width)).into(),
+            None => self.top_bits(bytes) >> (128 - self.width),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, bytes: &[u8]) -> Value {
         match self.meaning {
             Meaning::Float(format) => Value::Float(Float::new(format, self.bits(bytes), self.endian)),
-            _ if self.is_signed => Value::Signed(self.top_bits(bytes) as i128 >> (128 - self.width)),
+            _ if self.is_signed => Value::Signed(match self.top_of_word(bytes) {
+                Some(top) => (top as i64 >> (64 - self.width)).into(),
+                None => self.top_bits(bytes) as i128 >> (128 - self.width),
+            }),
             _ => Value::Unsigned(self.bits(bytes)),
         }
     }
 
     /// The enumerator that `bytes` hold, if they hold one.
+    #[inline]
     pub fn name(&self, bytes: &[u8]) -> Option<&Text> {
         let Meaning::Enum(names) = &self.meaning else { return None };
         names.get(&self.read(bytes).twos_complement()?)
     }
 
-    /// Its bits, moved up to the top.
-    #[inline]
-    fn top_bits(&self, bytes: &[u8]) -> u128 {
-        let (span, is_little) = (usize::from(self.span), self.endian == Endian::Little);
-        let bits = match bytes.first_chunk() {
-            // One wide load takes no branch on the size. What it takes too much of is shifted out.
-            Some(&word) if span <= 8 && is_little => u128::from(u64::from_le_bytes(word) >> self.shift),
-            Some(&word) if span <= 8 => u128::from(u64::from_be_bytes(word) >> (64 - 8 * span) >> self.shift),
-            _ => (0..span).fold(0, |bits, rank| {
-                let byte = u128::from(bytes[if is_little { rank } else { span - 1 - rank }]);
-                bits | if rank == 0 {
-                    byte >> self.shift
-                } else {
-                    byte << (8 * rank - usize::from(self.shift))
-                }
-            }),
+    /// Its bits, moved up to the top of a word, if one load gets them. That takes no branch on its size.
+    #[inline(always)]
+    fn top_of_word(&self, bytes: &[u8]) -> Option<u64> {
+        let word = *bytes.first_chunk().filter(|_| self.span <= 8)?;
+        let low = match self.endian {
+            Endian::Little => u64::from_le_bytes(word),
+            Endian::Big => u64::from_be_bytes(word) >> (64 - 8 * self.span),
         };
+        Some(low >> self.shift << (64 - self.width))
+    }
+
+    /// The same for any size.
+    fn top_bits(&self, bytes: &[u8]) -> u128 {
+        let (span, shift) = (usize::from(self.span), usize::from(self.shift));
+        let bits = (0..span).fold(0, |bits, rank| {
+            let byte = u128::from(bytes[if self.endian == Endian::Little { rank } else { span - 1 - rank }]);
+            bits | if rank == 0 { byte >> shift } else { byte << (8 * rank - shift) }
+        });
         bits << (128 - self.width)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-/// In bytes. The output of so many still fits in a cache.
-const BATCH: usize = 1 << 16;
+/// In bytes: enough to share among cores.
+const BATCH: usize = 1 << 20;
 
 /// Holds one batch at a time, or one element if that is larger.
 pub struct Elements<R> {

@@ -3,19 +3,23 @@
 use std::io::{self, Write};
 
 use padmap_analysis::decode::{Decoder, Form, Shape, Step};
+use rayon::prelude::*;
 
 use super::spell::{self, Base};
 use super::{Printer, Style, starts};
-use crate::csv::{inert, io_error};
+use crate::csv::inert;
 
 /// The heading is written before any byte is read, however large the type.
 const MOST_COLUMNS: usize = 1 << 17;
+/// Rows are spelled on all cores. These two bound the text that waits to be written.
+const CELLS_A_TASK: usize = 1 << 13;
+const TASKS_AT_ONCE: usize = 32;
 
 pub struct Csv<'d> {
     size: u64,
     /// Each with its byte offset.
     columns: Vec<(usize, &'d Shape)>,
-    heading: csv::StringRecord,
+    heading: String,
     base: Base,
     has_names: bool,
 }
@@ -24,14 +28,15 @@ impl<'d> Csv<'d> {
     /// The error says why the type makes no table.
     pub fn new(decoder: &'d Decoder, style: Style) -> Result<Self, String> {
         let (has_names, mut columns, mut heading) =
-            (style.has_names != Some(false), Vec::new(), csv::StringRecord::new());
+            (style.has_names != Some(false), Vec::new(), String::new());
         decoder.shape.visit(|path, offset, shape| {
             let is_string = has_names && shape.characters().is_some();
             if !is_string && matches!(shape.form, Form::Array { .. } | Form::Record { .. }) {
                 return Step::Open;
             }
             let start = if path.is_empty() || path.starts_with('[') { "value" } else { "" };
-            heading.push_field(&inert([start, path].concat()));
+            heading.push_str(if columns.is_empty() { "" } else { "," });
+            push_text([start, path].concat(), false, &mut heading);
             columns.push((offset as usize, shape));
             if columns.len() > MOST_COLUMNS { Step::Stop } else { Step::Skip }
         });
@@ -51,18 +56,43 @@ impl<'d> Csv<'d> {
         }
     }
 
+    /// A number needs no quotes, so it goes straight into the row.
     #[inline]
-    fn cell(&self, shape: &Shape, bytes: &[u8], cell: &mut String) {
-        cell.clear();
+    fn cell(&self, shape: &Shape, bytes: &[u8], out: &mut String) {
+        let mut text = String::new();
         if let Form::Scalar(scalar) = &shape.form {
             match scalar.name(bytes).filter(|_| self.has_names) {
-                Some(name) => cell.push_str(name),
-                None => return spell::number(scalar, bytes, self.base, true, cell),
+                Some(name) => text.push_str(name),
+                None => return spell::number(scalar, bytes, self.base, true, out),
             }
         } else if let Some((unit, length)) = shape.characters() {
-            spell::string(unit, spell::until_zero(unit, length, bytes), &['\\'], cell);
+            spell::string(unit, spell::until_zero(unit, length, bytes), &['\\'], &mut text);
         }
-        *cell = inert(std::mem::take(cell));
+        // An empty line would be no row.
+        push_text(text, self.columns.len() == 1, out);
+    }
+
+    fn rows(&self, bytes: &[u8]) -> String {
+        let mut out = String::with_capacity(16 * CELLS_A_TASK);
+        for element in starts(bytes, self.size) {
+            for &(offset, shape) in &self.columns {
+                self.cell(shape, &element[offset..], &mut out);
+                out.push(',');
+            }
+            out.pop();
+            out.push('\n');
+        }
+        out
+    }
+}
+
+/// `text` has no line break.
+fn push_text(text: String, quotes_empty: bool, out: &mut String) {
+    match inert(text) {
+        text if text.contains([',', '"']) || text.is_empty() && quotes_empty => {
+            out.extend(["\"", &text.replace('"', "\"\""), "\""]);
+        }
+        text => out.push_str(&text),
     }
 }
 
@@ -72,22 +102,15 @@ impl Printer for Csv<'_> {
     }
 
     fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(&self.heading).map_err(io_error)?;
-        writer.flush()
+        writeln!(out, "{}", self.heading)
     }
 
     fn elements(&mut self, bytes: &[u8], _: u64, out: &mut dyn Write) -> io::Result<()> {
-        let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 18).from_writer(out);
-        let (mut row, mut cell) = (csv::ByteRecord::new(), String::new());
-        for element in starts(bytes, self.size) {
-            row.clear();
-            for &(offset, shape) in &self.columns {
-                self.cell(shape, &element[offset..], &mut cell);
-                row.push_field(cell.as_bytes());
-            }
-            writer.write_byte_record(&row).map_err(io_error)?;
+        let task = self.size as usize * CELLS_A_TASK.div_ceil(self.columns.len());
+        for some in bytes.chunks(task.saturating_mul(TASKS_AT_ONCE)) {
+            let texts: Vec<_> = some.par_chunks(task).map(|bytes| self.rows(bytes)).collect();
+            texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
         }
-        writer.flush()
+        Ok(())
     }
 }

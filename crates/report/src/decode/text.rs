@@ -51,12 +51,13 @@ impl<'b> Place<'b> {
 
     /// `bits` count from its start.
     fn part(self, bits: Range<u64>) -> Self {
-        let end = (self.bits.0 + bits.end).min(self.bits.1);
-        Self { bits: ((self.bits.0 + bits.start).min(8 * self.element.len() as u64), end), ..self }
+        // A base may reach past the bits that it has to itself.
+        let start = (self.bits.0 + bits.start).min(8 * self.element.len() as u64);
+        Self { bits: (start, (self.bits.0 + bits.end).min(self.bits.1).max(start)), ..self }
     }
 
     fn touched(&self) -> &'b [u8] {
-        &self.element[(self.bits.0 / 8) as usize..self.bits.1.max(self.bits.0).div_ceil(8) as usize]
+        &self.element[(self.bits.0 / 8) as usize..self.bits.1.div_ceil(8) as usize]
     }
 
     /// For each byte that it touches, which bits are its own.
