@@ -33,8 +33,10 @@ pub fn race(commands: &[Vec<String>], runs: usize) -> Result<Vec<(f64, f64)>> {
                 .stderr(Stdio::null())
                 .status();
             times.push(start.elapsed().as_secs_f64() * 1000.0);
+            let status = status.with_context(|| format!("cannot run {}", command[0]))?;
+            // To padmap 1 is a difference or a finding.
             ensure!(
-                status.with_context(|| format!("cannot run {}", command[0]))?.success(),
+                status.success() || status.code() == Some(1) && command[0].ends_with("padmap"),
                 "this fails: {}",
                 command.join(" ")
             );
@@ -101,6 +103,27 @@ pub fn sources(padmap: &Path, runs: usize) -> Result<()> {
         .try_for_each(|(set, _)| row(padmap, set, runs).map(|row| println!("{row}")))
 }
 
+/// Prints a Markdown table. tcc reads only headers that have no need of GCC.
+pub fn against_tcc(padmap: &Path, runs: usize) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let [file, object] = ["input.c", "input.o"].map(|name| folder.path().join(name).display().to_string());
+    println!("| input | padmap | tcc | ratio |\n| --- | --- | --- | --- |");
+    let sets = ["gtk/gtk.h", "gio/gio.h", "pango/pangocairo.h vulkan/vulkan.h X11/Xlib.h X11/keysym.h elf.h"];
+    for headers in sets {
+        std::fs::write(&file, header_sets::including(headers))?;
+        let ours = vec![padmap.display().to_string(), "--all".to_owned(), file.clone(), "--".to_owned()];
+        let tcc = [words("tcc -w -c -o"), vec![object.clone(), file.clone()]].concat();
+        let flags = header_sets::gtk()?.flags;
+        let [(time, _), (its_time, _)] =
+            race(&[ours, tcc].map(|command| [command, flags.clone()].concat()), runs)?[..]
+        else {
+            unreachable!("there are two commands")
+        };
+        println!("| {headers} | {time:.1} ms | {its_time:.1} ms | {:.2}x |", its_time / time);
+    }
+    Ok(())
+}
+
 /// Each unit of the benchmark's project has one of these, and some of their structs in one of its own.
 const UNIT_HEADERS: &str = "linux/netdevice.h linux/fs.h linux/sched.h linux/skbuff.h linux/blkdev.h linux/pci.h linux/usb.h \
     linux/mm.h net/tcp.h net/sock.h linux/i2c.h linux/spi/spi.h linux/tty.h linux/input.h linux/device.h linux/module.h \
@@ -159,7 +182,7 @@ pub fn projects(padmap: &Path, runs: usize) -> Result<()> {
 }
 
 /// The largest file that `package` has installed under `/usr/lib/debug`.
-fn debug_file(package: &str) -> Result<String> {
+pub fn debug_file(package: &str) -> Result<String> {
     let script = format!("dpkg -L {package} | grep ^/usr/lib/debug/ | xargs ls -dS | head -1");
     let path = Build::new(&[], "", "")?.run("", &script)?.trim().to_owned();
     ensure!(path.starts_with('/'), "install {package}");

@@ -6,6 +6,7 @@ pub mod binaries;
 pub mod calls;
 pub mod check;
 pub mod classes;
+pub mod commands;
 pub mod compiler;
 mod cpp_features;
 pub mod decoding;

@@ -48,18 +48,28 @@ enum Command {
     Calls(padmap_lab::calls::Command),
     /// Compare `decode` on random records with the compilers, or time it
     Decoding(padmap_lab::decoding::Command),
-    /// Build padmap, and time it against clang's layout dump
+    /// Build padmap, and time it
     Bench {
-        /// Time it on binaries, against pahole and others
-        #[arg(long)]
-        binaries: bool,
-        /// Time it on a compilation database
-        #[arg(long, conflicts_with = "binaries")]
-        project: bool,
-        /// By default 21, or 5 for binaries and the project
+        #[arg(default_value = "sources")]
+        what: Benchmark,
+        /// By default 21 for source, and else 5
         #[arg(long)]
         runs: Option<usize>,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Benchmark {
+    /// Against Clang's layout dump
+    Sources,
+    /// Against tcc
+    Tcc,
+    /// On a compilation database
+    Project,
+    /// Against pahole and others
+    Binaries,
+    /// Every command and format
+    Commands,
 }
 
 fn main() -> Result<()> {
@@ -118,14 +128,14 @@ fn main() -> Result<()> {
         }
         Command::Calls(command) => padmap_lab::calls::run(command),
         Command::Decoding(command) => padmap_lab::decoding::run(command),
-        Command::Bench { binaries, project, runs } => {
-            let padmap = bench::release_build()?;
-            if binaries {
-                bench::binaries(&padmap, runs.unwrap_or(5))
-            } else if project {
-                bench::projects(&padmap, runs.unwrap_or(5))
-            } else {
-                bench::sources(&padmap, runs.unwrap_or(21))
+        Command::Bench { what, runs } => {
+            let (padmap, [many, few]) = (bench::release_build()?, [21, 5].map(|usual| runs.unwrap_or(usual)));
+            match what {
+                Benchmark::Sources => bench::sources(&padmap, many),
+                Benchmark::Tcc => bench::against_tcc(&padmap, many),
+                Benchmark::Project => bench::projects(&padmap, few),
+                Benchmark::Binaries => bench::binaries(&padmap, few),
+                Benchmark::Commands => padmap_lab::commands::time_all(&padmap, few),
             }
         }
     }
