@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use padmap::compare::{self, Comparison};
 use padmap::report::{self, View};
-use padmap::{Address, Diagnostic, Input, Layouts, Options, Target, access, diff};
+use padmap::{Address, Diagnostic, Field, Input, Layouts, Options, Target, access, decode, diff};
 
 fn reports(all: &[Layouts]) -> Result<()> {
     let (layouts, out) = (&all[0], &mut std::io::sink());
@@ -21,6 +21,18 @@ fn reports(all: &[Layouts]) -> Result<()> {
     drop(report::assertions(all));
     drop(diff::Diff::new(layouts, &all[all.len() - 1], diff::Options::default()));
     for &id in layouts.listed.iter().rev().take(2) {
+        let bit_size = layouts[id].size * 8;
+        let value = Field { record: Some(id), bit_size, element_size: layouts[id].size, ..Field::default() };
+        if let Ok(decoder) = decode::Decoder::new(&value, layouts) {
+            let bytes: Vec<_> = (0..layouts[id].size.min(2000)).map(|at| (at * 151) as u8).collect();
+            decode::print(&bytes[..], 0, &mut report::decode::Table::new(&decoder, Default::default()), out)?;
+            decode::print(
+                &bytes[..],
+                0,
+                &mut report::decode::Json::new(&decoder, Default::default(), false),
+                out,
+            )?;
+        }
         let (leaves, align) =
             (access::leaves(layouts, &layouts[id], &[]), access::align_of(layouts, &layouts[id]));
         if let (Ok(leaves), Ok(align)) = (leaves, align)
