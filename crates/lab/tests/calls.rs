@@ -1,5 +1,7 @@
 //! `call` against the code that the compilers generate. It needs qemu, and the packages in `.ci/run`.
 
+use padmap::call::{Slot, call};
+use padmap::{Input, Options};
 use padmap_lab::calls::{self, Tally};
 use padmap_lab::check::all_pass;
 use padmap_lab::compiler::RealCompiler;
@@ -62,6 +64,21 @@ fn random_prototypes_are_placed_as_the_compilers_place_them() {
 #[test]
 fn so_are_those_with_classes_and_member_functions() {
     hold(calls::check, CPP, 150, 75);
+}
+
+#[test]
+fn a_convention_that_gcc_does_not_record_is_noticed() {
+    let source = "__attribute__((ms_abi)) long windows(long a, long b) { return a * b; }
+        struct P { double x; long y; }; long plain(struct P p, int n) { return p.y * n; }";
+    for flags in ["-c -g", "-c -g -O2", "-c -gbtf"] {
+        let object =
+            RealCompiler::named("x86_64-linux-gnu").unwrap().run(&words(flags), source.as_bytes()).unwrap();
+        let ask =
+            |name| call(name, "", Some(Input::text("a.o", object.clone())), &Options::default()).unwrap();
+        assert_eq!(ask("plain").placed.unwrap().call.arguments[1].places[0].slot, Slot::Register("rsi"));
+        // BTF has no locations to tell by.
+        assert!(flags.ends_with("btf") || ask("windows").placed.is_none(), "{flags}");
+    }
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use super::homogeneous::Homogeneous;
 use super::places::Bank;
-use super::{
-    Aapcs64, Assigned, ClassKind, Form, Origin, Passing, Place, Prototype, Returned, Rules, Stack, Type,
-};
+use super::{Aapcs64, Assigned, ClassKind, Origin, Passing, Place, Prototype, Returned, Rules, Stack, Type};
 use crate::{Compiler, Target};
 
 const GENERAL: &[&str] = &["x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7"];
@@ -126,11 +124,17 @@ impl Rules for State<'_> {
         }
         let mut floating = self.homogeneous(ty)?;
         let is_demoted = self.variant == Aapcs64::Windows && self.is_variadic && floating.take().is_some();
-        if is_demoted && (ty.is_vector() || ty.form == Form::Float && ty.size == 2) {
+        if self.variant == Aapcs64::Windows && self.is_variadic && (ty.is_vector() || ty.is_half()) {
             return Err("it is a vector or a 16-bit float, and the function is variadic".into());
         }
         if self.variant == Aapcs64::Windows && origin == Origin::Variadic && ty.size == 16 && ty.align == 16 {
             return Err("it aligns to 16, and callers and va_arg disagree on that".into());
+        }
+        let may_split = origin == Origin::Variadic && self.general.left() == 1 && (9..=16).contains(&ty.size);
+        if may_split && self.variant == Aapcs64::Windows && self.target.is_clang() {
+            return Err(
+                "only x7 is left for it, and Clang's callers and its va_arg may disagree there".into()
+            );
         }
         let passing = match floating {
             None if ty.size > 16 => self.argument(&Type::pointer(self.target), origin)?.referring(

@@ -43,6 +43,9 @@ impl ClassKind {
         {
             return Ok(Self::NotTrivial);
         }
+        if spec.members.iter().any(|member| member.may_overlap) {
+            return Err("has a [[no_unique_address]] member, which padmap does not model in a call");
+        }
         let has_reference = spec.members.iter().any(|member| member.is_reference);
         let copying = special.copy_constructor.max(special.copy_assignment).max(special.destructor);
         if copying != Declared::No && (has_reference || holds(Self::may_only_move)) {

@@ -11,6 +11,15 @@ pub(super) fn check(parameter: &Parameter, setting: &Setting) -> Assigned<()> {
     if ty.size > MAX_SIZE {
         return Err("it is larger than 2 GiB".into());
     }
+    if ty.class() == Some(ClassKind::NotTrivial) {
+        return Ok(());
+    }
+    if matches!(ty.form, Form::Array(..)) {
+        return Err("no function returns an array".into());
+    }
+    if setting.stack_align.is_some_and(|align| ty.align > align) {
+        return Err("it aligns to more than a flag lets the stack".into());
+    }
     let is_odd_vector = |ty: &Type| match &ty.form {
         Form::Vector(element) => {
             ty.size < 8 || element.size > 8 || ty.size == element.size && element.is_floating()
@@ -30,16 +39,17 @@ pub(super) fn check(parameter: &Parameter, setting: &Setting) -> Assigned<()> {
     if ty.holds(&|ty| ty.record().is_some() && ty.is_flexible() && ty.has_no_data()) {
         return Err("it has a record of nothing but a flexible array".into());
     }
-    if ty.class().is_some_and(|kind| kind != ClassKind::NotTrivial)
-        && ty.holds(&|ty| matches!(ty.form, Form::Array(_, Some(0))))
-    {
+    if ty.class().is_some() && ty.holds(&|ty| matches!(ty.form, Form::Array(_, Some(0)))) {
         return Err("it is a class with an array of no elements".into());
     }
-    if ty.size == 0 && ty.align > 4 {
-        return Err("it has an alignment and no size".into());
+    if ty.has_no_data() && (ty.size == 0 && ty.align > 4 || ty.size > 8) {
+        return Err("it is empty, and over-aligned or larger than 8 bytes".into());
     }
     if parameter.origin == Origin::Variadic && (ty.has_no_data() || ty.align != ty.typedef_align) {
         return Err("callers and va_arg disagree on an empty record, and on a typedef's alignment".into());
+    }
+    if parameter.origin == Origin::Variadic && ty.is_half() {
+        return Err("compilers differ on whether '...' promotes it".into());
     }
     match disputed(ty) {
         Some(what) if !target.has_checked_major() => {
@@ -66,7 +76,7 @@ fn disputed(ty: &Type) -> Option<&'static str> {
             "unnamed and long bit-fields",
         ),
         (|ty| ty.form == Form::Integer && ty.size > 8, "128-bit integers"),
-        (|ty| ty.is_vector() || ty.form == Form::Float && ty.size == 2, "vectors and 16-bit floats"),
+        (|ty| ty.is_vector() || ty.is_half(), "vectors and 16-bit floats"),
         (
             |ty| {
                 let aligns = || ty.members().iter().map(|member| (member.align, member.ty.align));

@@ -141,7 +141,7 @@ pub fn assign(function: &Prototype, setting: &Setting) -> Result<Call, Refusal> 
         result,
         pointer_returned_in: None,
         stack_size: rules.stack().size,
-        stack_align: rules.stack().align,
+        stack_align: setting.stack_align.unwrap_or(rules.stack().align),
         home_size: 0,
         callee_pops: 0,
         vector_count: None,

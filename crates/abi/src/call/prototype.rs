@@ -215,6 +215,10 @@ impl Type {
         matches!(self.form, Form::Float | Form::Extended)
     }
 
+    pub(super) fn is_half(&self) -> bool {
+        self.form == Form::Float && self.size == 2
+    }
+
     pub(super) fn is_vector(&self) -> bool {
         matches!(self.form, Form::Vector(_))
     }

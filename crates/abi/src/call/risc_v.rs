@@ -69,6 +69,15 @@ impl<'s> State<'s> {
         (leaves.len() <= 2).then_some(())
     }
 
+    /// Clang takes a bit-field for a whole integer that starts where it does, whatever else lies there.
+    fn has_shared_unit(&self, ty: &Type) -> bool {
+        ty.members().iter().filter(|member| member.width > Some(0)).any(|field| {
+            let (start, bits) = (field.bit_offset, 8 * field.ty.size.min(self.xlen));
+            let is_inside = |other: &Member| (start + 1..start + bits).contains(&other.bit_offset);
+            !start.is_multiple_of(bits) || ty.members().iter().any(is_inside)
+        })
+    }
+
     /// `None` if the integer convention applies.
     fn in_floating_registers(&mut self, ty: &Type) -> Option<Passing> {
         let mut leaves = Vec::new();
@@ -128,15 +137,13 @@ impl Rules for State<'_> {
         if ty.size == 0 {
             return Ok(Passing::empty());
         }
-        let is_displaced =
-            |it: &Member| it.width > Some(0) && !it.bit_offset.is_multiple_of(8 * it.ty.size.min(self.xlen));
         if self.target.is_clang()
             && origin != Origin::Variadic
-            && ty.holds(&|ty| ty.members().iter().any(is_displaced))
-            && ty.holds(&Type::is_floating)
             && self.flatten(ty, 0, &mut Vec::new()).is_some()
+            && ty.holds(&Type::is_floating)
+            && ty.holds(&|ty| self.has_shared_unit(ty))
         {
-            return Err("it has a real, and a bit-field that does not start its unit".into());
+            return Err("it has a real, and a bit-field that has not its unit to itself".into());
         }
         if origin != Origin::Variadic
             && let Some(passing) = self.in_floating_registers(ty)

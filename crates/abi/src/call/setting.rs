@@ -37,10 +37,7 @@ pub enum Aapcs64 {
 const UNMODELLED_FLAGS: &[&str] = &[
     "-mregparm=",
     "-msseregparm",
-    "-mno-fp-ret-in-387",
     "-mvect8-ret-in-mem",
-    "-mpreferred-stack-boundary=",
-    "-mstack-alignment=",
     "-fdefault-calling-conv=",
     "-fpcc-struct-return",
     "-freg-struct-return",
@@ -50,12 +47,19 @@ const UNMODELLED_FLAGS: &[&str] = &[
     "-m16",
     "-Gv",
     "-Gregcall",
-    "-arch:AVX",
 ];
 
 /// Those that take away the registers of floating types, and leave all else as it is.
-const NO_FLOAT_FLAGS: &[&str] =
-    &["-mgeneral-regs-only", "-mno-sse", "-mno-sse2", "-mno-80387", "-mno-x87", "-msoft-float", "+nofp"];
+const NO_FLOAT_FLAGS: &[&str] = &[
+    "-mgeneral-regs-only",
+    "-mno-sse",
+    "-mno-sse2",
+    "-mno-80387",
+    "-mno-x87",
+    "-mno-fp-ret-in-387",
+    "-msoft-float",
+    "+nofp",
+];
 
 /// A target with all that its flags say about calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +70,10 @@ pub struct Setting {
     pub(super) vector_size: u64,
     /// The flag that has turned the floating-point registers off.
     pub(super) without_floats: Option<String>,
+    /// What a flag has made of the stack's alignment.
+    pub(super) stack_align: Option<u32>,
+    /// Whether a variadic call on x86-64 says how many vector registers it uses.
+    pub(super) sets_al: bool,
 }
 
 impl Convention {
@@ -104,16 +112,22 @@ impl Setting {
         let widths = [("__AVX512F__", 64), ("__AVX__", 32), ("__SSE2__", 16), ("__ARM_NEON", 16)];
         let least = if target.compiler == Compiler::Msvc { 16 } else { 0 };
         let vector_size = widths.iter().find(|(name, _)| is_defined(name)).map_or(least, |&(_, size)| size);
-        let mut setting = Self { target, convention, vector_size, without_floats: None };
+        let mut setting =
+            Self { target, convention, vector_size, without_floats: None, stack_align: None, sets_al: true };
         let names_abi = flags.iter().any(|flag| flag.starts_with("-mabi="));
         for flag in flags {
             setting.apply(&flag.replacen('/', "-", usize::from(flag.starts_with('/'))), names_abi)?;
         }
+        setting.sets_al = !(flags.contains(&"-mskip-rax-setup") && flags.contains(&"-mno-sse"));
         Ok(setting)
     }
 
     fn apply(&mut self, flag: &str, names_abi: bool) -> Result<(), Refusal> {
         use Convention::*;
+        let number = |name| flag.strip_prefix(name)?.parse::<u32>().ok();
+        let align =
+            number("-mstack-alignment=").or_else(|| 1u32.checked_shl(number("-mpreferred-stack-boundary=")?));
+        self.stack_align = align.filter(|align| align.is_power_of_two()).or(self.stack_align);
         let is_cl = self.target.abi.microsoft;
         self.convention = match (self.convention, flag) {
             (X86(_), "-mrtd") => X86(self::X86::Stdcall),
@@ -135,7 +149,7 @@ impl Setting {
             (Windows64, "-mabi=sysv") | (Aapcs64(self::Aapcs64::Apple), "-mabi=aapcs") => {
                 return Err(Refusal::Flag(flag.to_owned()));
             }
-            (_, "-mregparm=0") => return Ok(()),
+            (_, "-mregparm=0") | (Aapcs64(self::Aapcs64::Apple), "-mabi=darwinpcs") => return Ok(()),
             _ if UNMODELLED_FLAGS.iter().any(|known| flag.starts_with(known)) => {
                 return Err(Refusal::Flag(flag.to_owned()));
             }
@@ -160,7 +174,7 @@ impl Setting {
         let is_too_wide = |ty: &Type| ty.is_vector() && ty.size > self.vector_size;
         if function.attribute == Some(A::Target) && values.any(|value| value.ty.holds(&is_too_wide)) {
             return Err(Refusal::Function(
-                "a 'target' attribute or pragma may give its vectors registers; give the flag instead, such as `-- -mavx`",
+                "a 'target' attribute or pragma, or a CPU that padmap does not know, may give its vectors registers; say so with a flag such as `-- -mavx`",
             ));
         }
         let chosen = match (self.convention, function.attribute.filter(|&attribute| attribute != A::Target)) {

@@ -57,16 +57,25 @@ fn check(ty: &Type, setting: &Setting) -> Assigned<()> {
     if matches!(platform.libc, Libc::Darwin | Libc::FreeBsd) && ty.holds(&is_one_element) {
         return Err("this system departs from the specification on a vector of one element".into());
     }
+    let is_x87_union =
+        |ty: &Type| ty.record().is_some_and(|it| it.is_union) && ty.holds(&|ty| ty.form == Form::Extended);
+    if platform.libc == Libc::Darwin && ty.size == 16 && ty.holds(&is_x87_union) {
+        return Err("this system departs from the specification on a union with a long double".into());
+    }
     // It moves a union as one of its members, and loses what lies in the padding after that one's `float`.
     let is_padded =
         |ty: &Type| ty.record().is_some() && ty.members().iter().map(|it| it.ty.size).sum::<u64>() < ty.size;
-    let may_lose =
-        |it: &Member| it.ty.holds(&is_padded) && it.ty.holds(&|ty| ty.is_floating() && ty.size < 8);
+    let may_lose = |it: &Member| {
+        it.ty.holds(&is_padded) && it.ty.holds(&|ty| ty.is_floating() && ty.size < 8)
+            || it.ty.holds(&Type::is_half)
+    };
     let is_risky = |ty: &Type| {
         ty.record().is_some_and(|it| it.is_union && it.members.len() > 1 && it.members.iter().any(may_lose))
     };
     if ty.holds(&is_risky) && classify(ty, setting).is_ok_and(|classes| classes.contains(&Class::Sse)) {
-        return Err("Clang may lose bytes of a union whose member has padding after a float".into());
+        return Err(
+            "Clang may lose bytes of a union whose member has a _Float16, or padding after a float".into()
+        );
     }
     Ok(())
 }
@@ -172,6 +181,6 @@ impl Rules for State<'_> {
 
     fn finish(&self, call: &mut Call) {
         call.pointer_returned_in = call.has_hidden_pointer().then_some("rax");
-        call.vector_count = self.is_variadic.then_some(self.vector.used as u64);
+        call.vector_count = (self.is_variadic && self.setting.sets_al).then_some(self.vector.used as u64);
     }
 }

@@ -4,7 +4,8 @@
 use super::places::Bank;
 use super::x86_result;
 use super::{
-    Assigned, Attribute, Call, Form, Origin, Passing, Prototype, Returned, Rules, Setting, Stack, Type, X86,
+    Assigned, Attribute, Call, Form, Origin, Passing, Prototype, Record, Returned, Rules, Setting, Stack,
+    Type, X86,
 };
 
 pub(super) struct State<'s> {
@@ -73,6 +74,10 @@ impl<'s> State<'s> {
             self.general.skip(if is_integer { words } else { 0 });
             return Ok(is_integer);
         }
+        let may_be_long = !target.abi.microsoft && target.abi.long_double_size == 8 && ty.record().is_some();
+        if may_be_long && scalar.is_some_and(|scalar| scalar.form == Form::Float && scalar.size == 8) {
+            return Err("Clang tells a double from a long double of the same size here".into());
+        }
         if scalar.is_some_and(|scalar| scalar.form == Form::Float && matches!(scalar.size, 4 | 8)) {
             return Ok(false);
         }
@@ -123,6 +128,10 @@ impl Rules for State<'_> {
             X86::Thiscall => !self.setting.target.abi.microsoft,
             _ => self.setting.target.is_gcc() || is_for_class,
         };
+        let target = &self.setting.target;
+        if self.variant == X86::Fastcall && target.is_clang() && !target.has_checked_major() {
+            return Err("releases differ on fastcall's hidden pointer, and this one is not checked".into());
+        }
         if takes_register && self.general.left() > 0 {
             return self.argument(pointer, Origin::Declared);
         }
@@ -136,6 +145,12 @@ impl Rules for State<'_> {
         }
         if ty.size == 0 || target.is_clang() && !target.abi.microsoft && ty.is_empty_for_clang() {
             return Ok(Passing::empty());
+        }
+        let adds_up = |it: &Record| {
+            it.members.len() > 1 && it.members.iter().map(|it| it.ty.size).sum::<u64>() == ty.size
+        };
+        if target.is_clang() && ty.size <= 16 && ty.record().is_some_and(|it| it.is_union && adds_up(it)) {
+            return Err("Clang mistakes a union whose members' sizes add up to its own".into());
         }
         if let Some(record) = ty.record().filter(|_| target.abi.microsoft && origin != Origin::Variadic)
             && record.required_align > 4

@@ -26,7 +26,7 @@ pub(super) fn of(ty: &Type, setting: &Setting) -> Assigned<Returned> {
         |register, reason| Returned::Directly(Passing::new([Place::register(register, 0..ty.size)], reason));
     let as_integer = |reason| Returned::Directly(Passing::in_registers(&["eax", "edx"], ty.size, 4, reason));
     let in_memory = |reason: &str| Returned::InMemory(reason.to_owned());
-    if ty.holds(&|ty| ty.form == Form::Float && ty.size == 2) && ty.size <= 8 {
+    if ty.holds(&|ty| ty.is_half()) && ty.size <= 8 {
         return Err("compilers differ on _Float16".into());
     }
     Ok(match &ty.form {

@@ -16,14 +16,20 @@ const KEYWORDS: &[&str] = &[
 ];
 const TAGS: &[&str] = &["struct", "union", "enum"];
 
-/// Source that declares a record for each type that `text` passes by value, and those types by the records' tags.
-pub fn borrow(text: &str, input: &Loaded, options: &Options) -> Result<(Source, Vec<(Text, Typed)>), Error> {
+/// A tag, and the type that it stands for or why there is none.
+pub type Borrowed = (Text, Result<Typed, String>);
+
+/// Source that declares a record for each type that `text` passes by value, and what those stand for.
+pub fn borrow(text: &str, input: &Loaded, options: &Options) -> Result<(Source, Vec<Borrowed>), Error> {
     let mut source = Input::standard_headers().source()?;
     let (mut declarations, mut types) = (String::new(), Vec::new());
     for (keyword, name) in names(text) {
         let spelled = [keyword, name].join(" ");
-        let (Some(typed), _) = typed::in_loaded(spelled.trim(), std::slice::from_ref(input), options)? else {
-            continue;
+        let typed = match typed::in_loaded(spelled.trim(), std::slice::from_ref(input), options)? {
+            (Some(typed), _) => Ok(typed),
+            // It may be a word that names no type at all.
+            _ if keyword.is_empty() => continue,
+            (None, mut problems) => Err(problems.pop().map(|problem| problem.message).unwrap_or_default()),
         };
         let tag = if keyword.is_empty() { format!("__padmap_{name}") } else { name.to_owned() };
         let _ = match keyword {
@@ -45,7 +51,7 @@ fn names(text: &str) -> Vec<(&str, &str)> {
         let head = &plain[..plain.find(|c: char| !is_word(c) && !c.is_whitespace()).unwrap_or(plain.len())];
         let mut words = head.split_whitespace().filter(|word| !QUALIFIERS.contains(word));
         let found = match (words.next(), words.next()) {
-            _ if plain[head.len()..].starts_with('*') => continue,
+            _ if plain[head.len()..].starts_with(['*', '{']) => continue,
             (Some(keyword), Some(tag)) if TAGS.contains(&keyword) => (keyword, tag),
             (Some(word), _)
                 if !KEYWORDS.contains(&word)

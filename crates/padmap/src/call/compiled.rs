@@ -3,15 +3,16 @@
 use padmap_abi::call::{Adjustment, Convention, Origin, Parameter, Placed, Prototype, Slot, X86};
 use padmap_analysis::call::{Guess, Recorded};
 use padmap_binary::{Entry, Function, Functions};
-use padmap_model::{Diagnostic, Field, Layouts, Text, unqualified};
+use padmap_model::{Diagnostic, Field, Layouts, unqualified};
 use padmap_source::{Question, Source};
 
-use super::{Answer, borrowed, in_source};
+use super::borrowed::{Borrowed, borrow};
+use super::{Answer, in_source};
 use crate::gather::{Depth, gather};
 use crate::host::Disk;
 use crate::input::Loaded;
 use crate::project::Unit;
-use crate::{Error, Options, Target, Typed};
+use crate::{Error, Options, Target};
 
 const WHOLE: &str =
     "give --function a whole prototype, such as 'int f(struct S s, double d)', whose types this input has";
@@ -84,7 +85,8 @@ fn built_with(
     options: &Options,
 ) -> Result<(Target, Vec<String>), crate::TargetError> {
     let own = &known.layouts.target;
-    let (triple, _) = own.split_once(':').unwrap_or((own, ""));
+    // An object file seldom says what system it is for.
+    let triple = options.target.map_or(own.split(':').next().unwrap_or(own), |asked| asked.platform.triple);
     let words = producer.split(' ');
     let compiler = match producer.split_once("clang version ") {
         // Apple's numbers are not LLVM's.
@@ -97,9 +99,11 @@ fn built_with(
             .map(|major| format!("gcc-{major}")),
         None => None,
     };
-    let target = options
-        .target
-        .map_or_else(|| compiler.map_or(own.clone(), |it| format!("{triple}:{it}")).parse(), Ok)?;
+    let target = match (compiler, options.target) {
+        (Some(compiler), _) => format!("{triple}:{compiler}").parse()?,
+        (None, Some(asked)) => asked,
+        (None, None) => own.parse()?,
+    };
     // These choose the platform, or lay out what the input has already laid out.
     let is_settled =
         |flag: &&str| ["-m32", "-m64", "-mabi=aapcs"].iter().any(|known| flag.starts_with(known));
@@ -115,7 +119,7 @@ struct Inquiry<'i> {
     function: Option<&'i Function>,
     layouts: &'i Layouts,
     source: Source,
-    borrowed: Vec<(Text, Typed)>,
+    borrowed: Vec<Borrowed>,
     has_alignments: bool,
     is_cpp: bool,
 }
@@ -131,13 +135,16 @@ fn place(
     let producer = function.map_or(&known.producer, |function| &function.facts.producer);
     let (target, flags) = match built_with(known, producer, options) {
         Ok(both) => both,
+        Err(_) if known.layouts.target == "unknown" => {
+            return Ok(Answer::refusal("the input names no CPU; give -t"));
+        }
         Err(why) => {
             return Ok(Answer::refusal(format!("the input does not settle a target, so give -t: {why}")));
         }
     };
     let text = function
         .map_or(question.function, |it| if it.is_variadic { "void f(int, ...)" } else { "void f(int)" });
-    let (source, borrowed) = borrowed::borrow(&format!("{text},{}", question.varargs), input, options)?;
+    let (source, borrowed) = borrow(&format!("{text},{}", question.varargs), input, options)?;
     let inquiry = Inquiry {
         question: Question { function: text, ..question },
         function,
@@ -178,8 +185,13 @@ impl Inquiry<'_> {
             }
             .type_of(field)
         };
-        let outside: Vec<_> =
-            self.borrowed.iter().map(|(tag, it)| (tag.clone(), type_of(&it.layouts, &it.field))).collect();
+        let lent = |(tag, found): &Borrowed| {
+            (
+                tag.clone(),
+                found.as_ref().map_err(String::clone).and_then(|it| type_of(&it.layouts, &it.field)),
+            )
+        };
+        let outside: Vec<_> = self.borrowed.iter().map(lent).collect();
         let options = Options { target: Some(target), flags: flags.to_vec(), ..Options::default() };
         let question = Question { outside: &outside, ..self.question };
         let mut asked = in_source(question, self.source.clone(), &Unit::default(), &options)?;
@@ -237,6 +249,9 @@ fn qualify(
     let is_cdecl = call.convention == Convention::X86(X86::Cdecl);
     if is_cdecl && target.platform.is_windows() && target.is_gcc() && !prototype.is_variadic {
         return refuse("GCC does not record whether it is cdecl or stdcall");
+    }
+    if is_cdecl && facts.producer.is_empty() {
+        return refuse("nothing records its convention, and on 32-bit x86 a kernel has one of its own");
     }
     for ((entry, parameter), passing) in facts.entries.iter().zip(&prototype.parameters).zip(&call.arguments)
     {

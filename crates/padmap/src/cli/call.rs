@@ -7,7 +7,15 @@ use padmap::{Options, report};
 use super::arguments::{Format, Shared, input};
 use super::{Failure, Outcome, Setting, complain, print, progress};
 
+const EXAMPLES: &str = "\
+Examples:
+  padmap call draw.h --function grow -t i686-pc-windows-msvc --explain
+  padmap call log.h --function trace --varargs 'float, char'
+  padmap call vmlinux --function vfs_read
+  padmap call --function 'double f(int n, double x)' -t arm-none-eabi -t arm-none-eabihf";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Call {
     /// Source, a project, a binary or saved JSON, or - for standard input; a whole prototype may need none
     input: Option<PathBuf>,

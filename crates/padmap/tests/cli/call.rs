@@ -121,6 +121,14 @@ fn flags_and_triples_choose_a_convention() {
 }
 
 #[test]
+fn a_kernels_flags_are_obeyed() {
+    let flags = ["--", "-mno-sse", "-mno-fp-ret-in-387", "-mpreferred-stack-boundary=3", "-mskip-rax-setup"];
+    let json = call_with(LINUX, "int f(const char *, ...);", "f", &flags).succeeds().json();
+    assert_eq!((&json["stack_align"], &json["al"]), (&8.into(), &Value::Null));
+    call_with(LINUX, "void f(__int128);", "f", &flags).fails_with("more than a flag lets the stack");
+}
+
+#[test]
 fn what_is_not_modelled_is_refused_by_name() {
     for (target, source, name) in [
         ("mips-linux-gnu", "void f(int);", "mips-unknown-linux-gnu"),
@@ -157,6 +165,9 @@ fn what_is_not_modelled_is_refused_by_name() {
     {
         call_with(target, "void f(double);", "f", &["--", flag]).fails_with(&flag[1..]);
     }
+    let wide = "typedef float V __attribute__((vector_size(32))); void f(V);";
+    assert_eq!(call_with(LINUX, wide, "f", &["--", "-mavx"]).places(), "ymm0");
+    call_with(LINUX, wide, "f", &["--", "-march=native"]).fails_with("a CPU that padmap does not know");
     call_with(LINUX, "void send_all(int);", "send_al", &[]).fails_with("did you mean 'send_all'");
 }
 
@@ -175,7 +186,7 @@ fn a_transparent_union_is_passed_as_its_first_member() {
 
 #[test]
 fn cpp_has_references_members_overloads_and_classes_that_need_an_address() {
-    let source = "#include <string>\n#include <utility>
+    let source = "#include <string>\n#include <string_view>\n#include <utility>
         struct Owner { ~Owner(); int fd; };
         namespace io { struct File {
             Owner take(Owner other, const long &count) const;
@@ -184,13 +195,13 @@ fn cpp_has_references_members_overloads_and_classes_that_need_an_address() {
             File(int);
             template <class T> void put(T);
         }; }
-        auto length(std::string text) -> double;
+        auto length(std::string text, std::string_view part) -> double;
         void both(std::pair<int, int>);";
     let of = |target, function| call_with(target, source, function, &["-x", "c++"]);
     assert_eq!(of(LINUX, "io::File::take").places(), "rsi *rdx rcx -> *rdi");
     assert_eq!(of(LINUX, "open(int)").places(), "rdi -> rax");
     assert_eq!(of(WIN32, "File::open(double, int)").places(), "ecx 0+8 8+4 -> eax");
-    assert_eq!(of(LINUX, "length").places(), "*rdi -> xmm0");
+    assert_eq!(of(LINUX, "length").places(), "*rdi rsi,rdx -> xmm0");
     of(LINUX, "open").fails_with("io::File::open(double, int); io::File::open(int)");
     of(LINUX, "File").fails_with("constructors");
     of(LINUX, "put").fails_with("template");
@@ -222,6 +233,7 @@ fn a_whole_prototype_takes_its_types_from_any_input_or_none() {
     assert_eq!(ask(&["arm.json", "-f", "void f(struct L l)"]).places(), "r0,r1");
     ask(&["arm.json", "-f", "void f(int i, struct L l)"])
         .fails_with("does not record how its records are packed");
+    ask(&["arm.json", "-f", "void f(struct Q q)"]).fails_with("no type is named 'struct Q'");
     ask(&["arm.json", "-f", "f"]).fails_with("a whole prototype");
 }
 

@@ -326,16 +326,14 @@ impl Parser<'_> {
             )?);
         }
         let result = self.types[id].result;
+        let may_have_other_registers =
+            self.source.pragmas.has_target || self.source.toolchain.unsettling_flag(b"__AVX512F__").is_some();
         Ok(Prototype {
             name: self.source.symbols.owned_text(declaration.name),
             result: (result.shape != Shape::Void).then(|| self.returned(result, at, question)).transpose()?,
             parameters,
             is_variadic,
-            attribute: self.types[id].convention.or(self
-                .source
-                .pragmas
-                .has_target
-                .then_some(Attribute::Target)),
+            attribute: self.types[id].convention.or(may_have_other_registers.then_some(Attribute::Target)),
             location: question.name().map(|_| self.source.sources.location(at)),
         })
     }

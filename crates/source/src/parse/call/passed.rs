@@ -32,6 +32,9 @@ const OWNING_CLASSES: &[&str] = &[
     "weak_ptr",
 ];
 
+/// Those that are a pointer, and perhaps a length, in every implementation.
+const VIEWS: &[&str] = &["basic_string_view", "initializer_list", "span", "__view"];
+
 /// One argument's type, as it is being opened.
 struct Walk<'q> {
     at: Position,
@@ -150,8 +153,10 @@ impl Parser<'_> {
             ..call::Record::default()
         };
         let class = self.is_cpp().then(|| self.cpp[id].class.clone()).flatten();
-        if class.is_some() && name.starts_with("std::") && self.is_modelled(id) {
-            if !OWNING_CLASSES.contains(&&*self.text(self.types[id].tag)) {
+        let tag = self.text(self.types[id].tag);
+        let is_view = VIEWS.contains(&&*tag);
+        if class.is_some() && name.starts_with("std::") && self.is_modelled(id) && !is_view {
+            if !OWNING_CLASSES.contains(&&*tag) {
                 return Err(self.latent(
                     walk.at,
                     format!("padmap knows the layout of '{name}', but not how it is passed"),
