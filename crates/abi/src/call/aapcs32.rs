@@ -89,6 +89,8 @@ impl Rules for State<'_> {
                 ));
             }
             self.taken = u32::MAX;
+            // Clang aligns it as its elements, even if it is packed.
+            let align = if self.target.is_clang() { align.max(value.size.min(8) as u32) } else { align };
             let reason =
                 format!("{what}, and too few floating-point registers are free, so it goes on the stack.");
             return Ok(self.stack.pass(0..ty.size, 4, align, reason));

@@ -39,17 +39,24 @@ pub(super) fn check(parameter: &Parameter, setting: &Setting) -> Assigned<()> {
     if ty.holds(&|ty| ty.record().is_some() && ty.is_flexible() && ty.has_no_data()) {
         return Err("it has a record of nothing but a flexible array".into());
     }
-    if ty.class().is_some() && ty.holds(&|ty| matches!(ty.form, Form::Array(_, Some(0)))) {
-        return Err("it is a class with an array of no elements".into());
+    // GCC overlooks such an array in a class, and beside one complex value or vector.
+    let is_one_value =
+        ty.sole_scalar(target).is_some_and(|it| matches!(it.form, Form::Complex(_) | Form::Vector(_)));
+    if (ty.class().is_some() || is_one_value) && ty.holds(&|ty| matches!(ty.form, Form::Array(_, Some(0)))) {
+        return Err("compilers differ on its array of no elements".into());
     }
     if ty.has_no_data() && (ty.size == 0 && ty.align > 4 || ty.size > 8) {
         return Err("it is empty, and over-aligned or larger than 8 bytes".into());
     }
-    if parameter.origin == Origin::Variadic && (ty.has_no_data() || ty.align != ty.typedef_align) {
-        return Err("callers and va_arg disagree on an empty record, and on a typedef's alignment".into());
-    }
-    if parameter.origin == Origin::Variadic && ty.is_half() {
-        return Err("compilers differ on whether '...' promotes it".into());
+    if parameter.origin == Origin::Variadic {
+        let starts_with_padding =
+            ty.members().first().is_some_and(|first| first.is_unnamed_bit_field() || first.ty.has_no_data());
+        if ty.has_no_data() || starts_with_padding || ty.is_flexible() || ty.align != ty.typedef_align {
+            return Err("callers and va_arg disagree on records that start empty, flexible arrays and typedefs' alignments".into());
+        }
+        if ty.is_half() {
+            return Err("compilers differ on whether '...' promotes it".into());
+        }
     }
     match disputed(ty) {
         Some(what) if !target.has_checked_major() => {

@@ -74,7 +74,7 @@ impl<'s> State<'s> {
         ty.members().iter().filter(|member| member.width > Some(0)).any(|field| {
             let (start, bits) = (field.bit_offset, 8 * field.ty.size.min(self.xlen));
             let is_inside = |other: &Member| (start + 1..start + bits).contains(&other.bit_offset);
-            !start.is_multiple_of(bits) || ty.members().iter().any(is_inside)
+            !start.is_multiple_of(bits) || start + bits > 8 * ty.size || ty.members().iter().any(is_inside)
         })
     }
 
@@ -102,7 +102,7 @@ impl<'s> State<'s> {
 
     fn as_integers(&mut self, ty: &Type, origin: Origin) -> Passing {
         let word = self.xlen as u32;
-        let align = if self.target.is_gcc() { ty.typedef_align } else { ty.align }.min(16);
+        let align = ty.align.min(16);
         let has_skipped = origin == Origin::Variadic && align > word && self.integer.skip_to_even();
         let passing = if ty.size.div_ceil(self.xlen) <= self.integer.left() {
             Passing::new(
@@ -149,6 +149,14 @@ impl Rules for State<'_> {
             && let Some(passing) = self.in_floating_registers(ty)
         {
             return Ok(passing);
+        }
+        let word = self.xlen as u32;
+        if self.target.is_gcc()
+            && self.integer.left() == 0
+            && ty.size <= 2 * self.xlen
+            && ty.typedef_align.max(word) != ty.align.max(word)
+        {
+            return Err("it goes on the stack, and a typedef changes its alignment".into());
         }
         let passing = match ty.size > 2 * self.xlen {
             true => self.as_integers(&Type::pointer(self.target), origin).referring(

@@ -63,19 +63,24 @@ fn check(ty: &Type, setting: &Setting) -> Assigned<()> {
         return Err("this system departs from the specification on a union with a long double".into());
     }
     // It moves a union as one of its members, and loses what lies in the padding after that one's `float`.
-    let is_padded =
-        |ty: &Type| ty.record().is_some() && ty.members().iter().map(|it| it.ty.size).sum::<u64>() < ty.size;
-    let may_lose = |it: &Member| {
-        it.ty.holds(&is_padded) && it.ty.holds(&|ty| ty.is_floating() && ty.size < 8)
-            || it.ty.holds(&Type::is_half)
+    let is_padded = |ty: &Type| {
+        ty.record().is_some()
+            && ty.members().iter().filter(|it| !it.is_unnamed_bit_field()).map(|it| it.ty.size).sum::<u64>()
+                < ty.size
     };
+    let may_lose =
+        |it: &Member| it.ty.holds(&is_padded) && it.ty.holds(&|ty| ty.is_floating() && ty.size < 8);
     let is_risky = |ty: &Type| {
         ty.record().is_some_and(|it| it.is_union && it.members.len() > 1 && it.members.iter().any(may_lose))
     };
-    if ty.holds(&is_risky) && classify(ty, setting).is_ok_and(|classes| classes.contains(&Class::Sse)) {
-        return Err(
-            "Clang may lose bytes of a union whose member has a _Float16, or padding after a float".into()
-        );
+    let is_gappy = |ty: &Type| {
+        ty.record().is_some_and(|it| it.is_union || it.members.iter().any(Member::is_unnamed_bit_field))
+    };
+    let may_lose_half = ty.holds(&Type::is_half) && ty.holds(&is_gappy);
+    if (ty.holds(&is_risky) || may_lose_half)
+        && classify(ty, setting).is_ok_and(|classes| classes.contains(&Class::Sse))
+    {
+        return Err("Clang may lose bytes that lie in a gap after a float or a _Float16".into());
     }
     Ok(())
 }
