@@ -75,8 +75,8 @@ impl Version {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TargetError {
-    #[error("unknown target '{triple}'; {}", suggestion(near))]
-    UnknownTriple { triple: String, near: Vec<&'static str> },
+    #[error("unknown target '{0}'; {suggestion}", suggestion = suggestion(.0))]
+    UnknownTriple(String),
     #[error("unknown compiler '{0}'; write gcc, clang or msvc, with a version if you like (gcc-12)")]
     UnknownCompiler(String),
     #[error("no rules are known for {} on {triple}; there are for {known}", compiler.name())]
@@ -85,8 +85,9 @@ pub enum TargetError {
     TooOld(&'static str, u32, u32),
 }
 
-fn suggestion(near: &[&str]) -> String {
-    match near {
+fn suggestion(triple: &str) -> String {
+    let near = near_names(triple, platforms().iter().flat_map(Platform::names));
+    match near[..] {
         [] => "`padmap targets` lists the known ones".to_owned(),
         _ => format!("did you mean {}? `padmap targets` lists them all", near.join(", ")),
     }
@@ -154,10 +155,8 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, TargetError> {
         let text = text.trim().to_ascii_lowercase();
         let (triple, choice) = text.split_once(':').map_or((&*text, None), |(triple, cc)| (triple, Some(cc)));
-        let (platform, own_compiler) = triple::find(triple).ok_or_else(|| TargetError::UnknownTriple {
-            triple: triple.to_owned(),
-            near: near_names(triple, platforms().iter().flat_map(Platform::names)),
-        })?;
+        let (platform, own_compiler) =
+            triple::find(triple).ok_or_else(|| TargetError::UnknownTriple(triple.to_owned()))?;
         let convention = triple::convention(triple).or(platform.convention);
         let Some(choice) = choice else {
             return Ok(Self { convention, ..Self::new(platform, own_compiler)? });

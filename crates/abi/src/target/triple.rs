@@ -93,14 +93,6 @@ impl Platform {
         self.cpu() == "arm" || self.cpu().starts_with("thumb")
     }
 
-    /// Whether an ordinary load from a misaligned address traps, or on MSP430 loads something else.
-    pub fn faults_if_misaligned(&self) -> bool {
-        matches!(
-            self.cpu(),
-            "alpha" | "ia64" | "mips" | "mipsel" | "sh4" | "thumbv6m" | "thumbv8m.base" | "msp430"
-        )
-    }
-
     /// Its CPU, with all of 32-bit Arm as one.
     pub fn family(&self) -> &'static str {
         if self.is_arm32() { "arm" } else { self.cpu() }

@@ -9,8 +9,9 @@ use crate::symbol::Symbol;
 use crate::token::{Kind, Position, Token};
 use crate::toolchain::Toolchain;
 
-/// This many are read sooner than a thread starts and large tables are made.
-const FEW_HEADERS: usize = 100;
+/// This many `#include`s are obeyed sooner than a thread starts, and sooner than large tables are made.
+const FEW_FOR_A_THREAD: usize = 100;
+const FEW_FOR_TABLES: usize = 500;
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// The most times that files may be entered, in all.
 const MAX_INCLUSIONS: u32 = 1_000_000;
@@ -206,10 +207,12 @@ impl<'a> Preprocessor<'a> {
             self.stop(at, format!("the input includes more than {MAX_INCLUSIONS} files or 4 GiB of text"));
             return;
         };
-        let was_small = self.includes.named <= FEW_HEADERS;
-        self.includes.named += header.include_count;
-        if was_small && self.includes.named > FEW_HEADERS {
+        let passed = self.includes.named..self.includes.named + header.include_count;
+        self.includes.named = passed.end;
+        if passed.contains(&FEW_FOR_A_THREAD) {
             (self.start_reading_ahead)();
+        }
+        if passed.contains(&FEW_FOR_TABLES) {
             self.symbols.expect_many();
         }
         self.includers.push(std::mem::replace(&mut self.frame, Frame::new(header, base, directory, origin)));
