@@ -237,7 +237,9 @@ fn assertions_hold_on_their_targets_and_fail_on_others() -> Result<()> {
         assertions(&RealCompiler::all().iter().map(|compiler| compiler.target).collect::<Vec<_>>())?;
     for_every_compiler(|compiler| {
         let has_cpp = compiler.target.is_clang() || compiler.target.platform.cpu() == "x86_64";
-        for language in ["-xc -std=c11", "-xc++ -std=c++11"].into_iter().take(1 + usize::from(has_cpp)) {
+        for language in
+            ["-xc -std=c11", "-xc++ -std=c++11 -nostdinc++"].into_iter().take(1 + usize::from(has_cpp))
+        {
             for source in [&assertions(&[compiler.target])?, &for_all] {
                 compiles(compiler, language, source)?
                     .map_err(|complaint| anyhow::anyhow!("{} {language}: {complaint}", compiler.target))?;
