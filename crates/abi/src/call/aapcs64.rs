@@ -142,8 +142,8 @@ impl Rules for State<'_> {
             ),
             _ if self.variant == Aapcs64::Apple && origin == Origin::Variadic => {
                 let align = floating.map_or(self.align(ty), |value| value.size as u32);
-                if floating.is_some() && ty.is_composite() && align == 16 {
-                    return Err("Clang's callers and its va_arg disagree on an aggregate of vectors".into());
+                if floating.is_some() && ty.is_composite() && ty.align.max(align) > 8 {
+                    return Err("it is a floating aggregate that aligns beyond 8, on which Clang's callers and its va_arg disagree".into());
                 }
                 self.stack.pass(0..ty.size, 8, align, "Apple passes everything for '...' on the stack.")
             }

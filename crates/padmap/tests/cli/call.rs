@@ -243,3 +243,10 @@ fn a_project_is_searched_for_the_function() {
     assert_eq!(run_line(&files, &format!("call . -f f --format json -t {LINUX}")).places(), "xmm0 -> xmm0");
     run_line(&files, &format!("call . -f g -t {LINUX}")).fails_with("declares 'g'");
 }
+
+#[test]
+fn an_over_aligned_floating_aggregate_is_no_variadic_argument_on_apple() {
+    let source = "struct __attribute__((aligned(32))) S { double d[4]; }; void f(int, ...);";
+    let arguments = ["call", "-", "--function", "f", "--varargs", "struct S", "-t", "arm64-apple-macos"];
+    crate::run(&arguments, source).fails_with("aligns beyond 8");
+}
