@@ -12,7 +12,7 @@ use padmap::{Address, Baseline, Config, Input, Options, Target, access, decode, 
 use crate::bench::{debug_file, race};
 use crate::{in_workspace, random, words};
 
-const TARGETS: [&str; 2] = ["x86_64-linux-gnu", "aarch64-linux-gnu"];
+const TARGETS: [&str; 2] = ["aarch64-linux-musl", "aarch64-linux-gnu"];
 const SAMPLE: &str =
     "struct sample { long time; short x, y; float level; };\nint send(struct sample, char);\n";
 
