@@ -40,13 +40,17 @@ pub fn cpu_of(options: &Options) -> Result<(Target, Cpu), Error> {
     Ok((target, Cpu::of(&target, arm)?))
 }
 
+/// Those of the flags that choose a CPU. The rest may name files that only the input has.
 fn cpu_flags(options: &Options) -> Vec<String> {
-    let is_kept = |(index, flag): &(usize, &String)| {
-        flag.starts_with("-m")
+    let mut is_value = false;
+    let is_kept = |flag: &&String| {
+        let takes_value = matches!(flag.as_str(), "-target" | "-arch");
+        std::mem::replace(&mut is_value, takes_value)
+            || takes_value
+            || flag.starts_with("-m")
             || flag.starts_with("--target=")
-            || options.flags[index.saturating_sub(1)] == "-target"
     };
-    options.flags.iter().enumerate().filter(is_kept).map(|(_, flag)| flag.clone()).collect()
+    options.flags.iter().filter(is_kept).cloned().collect()
 }
 
 /// The compiler's macros say what `-mcpu` and its kin have chosen.

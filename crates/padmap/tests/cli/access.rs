@@ -45,6 +45,7 @@ fn some_cpus_fault() {
         ("--size 8 --offset 4 -t thumbv6m-none-eabi", "split"),
         ("--size 4 --offset 2 -t arm-none-eabi -- -mcpu=cortex-m4 -mthumb", "split"),
         ("--size 4 --offset 2 -t arm-none-eabi -- -mcpu=cortex-m0 -mthumb", "fault"),
+        ("--size 4 --offset 2 -- -O2 -target mips-linux-gnu", "fault"),
         ("--size 4 --offset 2 -t aarch64-linux-gnu", "split"),
         ("--size 4 --offset 2 --atomic -t aarch64-linux-gnu", "fault"),
         ("--size 4 --offset 2 --atomic -t arm64-apple-macos", "split"),
