@@ -8,3 +8,8 @@ pub mod decode;
 pub mod diff;
 pub mod optimize;
 pub mod parts;
+
+/// The greatest power of two that divides `number`, which is the most that such an offset aligns to.
+fn lowest_bit(number: u64) -> u64 {
+    1 << (number | 1 << 63).trailing_zeros()
+}

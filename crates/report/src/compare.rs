@@ -146,10 +146,7 @@ fn lines<'a>(comparison: &Comparison, compared: &'a RecordComparison, full: bool
 fn record(canvas: &mut Canvas, comparison: &Comparison, compared: &RecordComparison, full: bool) {
     canvas.styled(TITLE, |canvas| canvas.put(&compared.record.title()));
     canvas.put(if compared.differs() { " differs" } else { " is the same" });
-    if let Some(location) = &compared.record.location {
-        canvas.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&location.to_string())));
-    }
-    canvas.put("\n");
+    canvas.location(compared.record.location.as_ref()).put("\n");
 
     let lines = lines(comparison, compared, full);
     let widths: Vec<_> = (0..=compared.columns.len())

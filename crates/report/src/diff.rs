@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::json::{SCHEMA, write_value};
 use crate::markdown;
-use crate::paint::{Canvas, FAINT, FAULT, TITLE, printable};
+use crate::paint::{Canvas, FAINT, FAULT, TITLE};
 
 fn summary(diff: &Diff) -> String {
     let mut canvas = Canvas::new(false);
@@ -28,13 +28,7 @@ pub fn write_diff_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Res
     let mut canvas = Canvas::new(color);
     for record in &diff.records {
         canvas.styled(TITLE, |canvas| canvas.put(&record.title));
-        record
-            .location
-            .iter()
-            .fold(&mut canvas, |canvas, at| {
-                canvas.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&at.to_string())))
-            })
-            .put("\n");
+        canvas.location(record.location.as_ref()).put("\n");
         for change in &record.changes {
             change
                 .member

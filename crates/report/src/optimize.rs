@@ -7,7 +7,7 @@ use padmap_model::{Layouts, Record};
 use serde_json::{Value, json};
 
 use crate::json::{SCHEMA, write_value};
-use crate::paint::{Canvas, FAINT, TITLE, WASTE, printable};
+use crate::paint::{Canvas, TITLE, WASTE, printable};
 
 /// What has come of a proposal in the source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,13 +51,7 @@ pub fn write_proposals_text(
             .put(&sizes.join(", "))
             .put(" bytes");
         canvas.put(if proposal.proven { ", the least possible" } else { ", not proven the least" });
-        record
-            .location
-            .iter()
-            .fold(&mut canvas, |canvas, at| {
-                canvas.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&at.to_string())))
-            })
-            .put("\n");
+        canvas.location(record.location.as_ref()).put("\n");
         if proposal.saving() > 0 {
             canvas
                 .put("  order: ")

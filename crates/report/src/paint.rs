@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use padmap_model::Location;
 pub use padmap_model::printable;
 use unicode_width::UnicodeWidthStr;
 
@@ -88,6 +89,14 @@ impl Canvas {
         paint(self);
         self.text += &style.render_reset().to_string();
         self
+    }
+
+    /// After a title: where its record or function is declared, if that is known.
+    pub fn location(&mut self, location: Option<&Location>) -> &mut Self {
+        match location {
+            Some(at) => self.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&at.to_string()))),
+            None => self,
+        }
     }
 
     /// One line of cells, with no spaces after the last that holds anything.

@@ -4,7 +4,8 @@ use padmap_abi::{Recipe, Scratch};
 use padmap_model::{Layouts, Record, RecordId, RecordKind, Text};
 
 use super::gpu::{Traffic, WIDEST_LOAD, Warp};
-use super::{Leaf, Refusal, lowest_bit};
+use super::{Leaf, Refusal};
+use crate::lowest_bit;
 use crate::optimize;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

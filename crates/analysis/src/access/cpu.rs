@@ -1,7 +1,8 @@
 //! A CPU reads memory in aligned blocks: the width of its bus, a cache line, a page.
 
 use super::machine::Demand;
-use super::{Cpu, Leaf, lowest_bit};
+use super::{Cpu, Leaf};
+use crate::lowest_bit;
 
 /// The widest that any CPU loads at once.
 const WIDEST_LOAD: u64 = 64;

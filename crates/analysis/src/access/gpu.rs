@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Leaf, Refusal, lowest_bit};
+use super::{Leaf, Refusal};
+use crate::lowest_bit;
 
 pub const LANES: u64 = 32;
 pub const SECTOR: u64 = 32;

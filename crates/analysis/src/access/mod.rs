@@ -21,8 +21,3 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
-
-/// The greatest power of two that divides `number`.
-fn lowest_bit(number: u64) -> u64 {
-    1 << (number | 1 << 63).trailing_zeros()
-}

@@ -40,7 +40,7 @@ pub struct Recorded<'r> {
 
 /// The greatest alignment that `offset` has.
 fn align_at(offset: u64) -> u32 {
-    1 << (offset | u64::from(GREATEST_ALIGN)).trailing_zeros()
+    crate::lowest_bit(offset | u64::from(GREATEST_ALIGN)) as u32
 }
 
 impl Recorded<'_> {

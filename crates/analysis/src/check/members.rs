@@ -48,7 +48,7 @@ pub fn check(layouts: &Layouts, record: &Record, faults: bool, policy: &Policy, 
     {
         let (field, offset, size) = (member.field, member.bit_offset / 8, member.field.bit_size / 8);
         let wanted = u64::from(field.align.unwrap_or(1));
-        let given = 1u64 << (offset | record.align.map_or(record.size, u64::from) | wanted).trailing_zeros();
+        let given = crate::lowest_bit(offset | record.align.map_or(record.size, u64::from) | wanted);
         let shortfall = || format!("at offset {offset}, aligned to {given} where it needs {wanted}");
         if given < wanted && is_shared(field) {
             add(

@@ -6,8 +6,8 @@ use padmap_model::{Field, Known, Layouts, Record, Role};
 /// Records nest no deeper than this in practice, and each level multiplies the work.
 const DEEPEST: u32 = 12;
 
-fn lowest_bit(number: u64) -> u32 {
-    1 << (number | 1 << 31).trailing_zeros()
+fn align_at(number: u64) -> u32 {
+    crate::lowest_bit(number | 1 << 31) as u32
 }
 
 /// A member's own alignment if nothing asks for another.
@@ -15,19 +15,19 @@ fn natural_align(layouts: &Layouts, field: &Field, target: &Target, depth: u32) 
     if let Some(held) = field.record.map(|id| &layouts[id]).filter(|_| depth < DEEPEST) {
         let of_member = |member: &Field| {
             let align = member.align.unwrap_or_else(|| natural_align(layouts, member, target, depth + 1));
-            if member.bitfield { align } else { align.min(lowest_bit(member.bit_offset / 8)) }
+            if member.bitfield { align } else { align.min(align_at(member.bit_offset / 8)) }
         };
         return held.align.unwrap_or_else(|| {
-            held.fields.iter().map(of_member).max().unwrap_or(1).min(lowest_bit(held.size))
+            held.fields.iter().map(of_member).max().unwrap_or(1).min(align_at(held.size))
         });
     }
-    let count = field.dimensions.iter().fold(1u64, |count, &length| count.saturating_mul(length));
+    let count = field.element_count();
     match if field.bitfield { Some(field.unit_size.into()) } else { (field.bit_size / 8).checked_div(count) }
     {
-        Some(size @ ..=8) => lowest_bit(size).min(target.abi.scalar_align),
-        Some(size) => lowest_bit(size),
+        Some(size @ ..=8) => align_at(size).min(target.abi.scalar_align),
+        Some(size) => align_at(size),
         // A flexible array is where its alignment put it.
-        None => lowest_bit(field.bit_offset / 8).min(layouts.word_size),
+        None => align_at(field.bit_offset / 8).min(layouts.word_size),
     }
 }
 

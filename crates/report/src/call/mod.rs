@@ -119,9 +119,7 @@ pub fn write_text(placed: &Placed, explain: bool, color: bool, out: &mut dyn Wri
     let (Placed { target, prototype, call }, values) = (placed, values(placed));
     let mut canvas = Canvas::new(color);
     canvas.styled(TITLE, |canvas| canvas.put(&printable(&title(prototype))));
-    if let Some(location) = &prototype.location {
-        canvas.styled(FAINT, |canvas| canvas.put("  ").put(&printable(&location.to_string())));
-    }
+    canvas.location(prototype.location.as_ref());
     canvas.put(&format!("\n{}, on {target}\n\n", call.convention.name()));
 
     let row = |(index, value): (usize, &Value)| {
